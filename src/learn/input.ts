@@ -1,0 +1,42 @@
+import type { LearningConfig } from "../core/bank.ts";
+import type { Model } from "../core/contracts.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Entity } from "../core/memory.ts";
+import type { ProfileSchema } from "../core/profile-schema.ts";
+import type { SourceEvent } from "../core/proposal.ts";
+
+export interface KnownFact {
+  id: string;
+  text: string;
+  /** When its newest claim was said. It can be later than the events being learned. */
+  saidAt: number;
+  /** Its cosine with the text asked about. Undefined without an embedder. */
+  similarity: number | undefined;
+  /** Its earlier values, newest first, when the bank asks for them. */
+  earlier: string[];
+}
+
+/** What learning may ask about the scope. It never touches the store itself. */
+export interface Known {
+  /** The scope's current facts nearest to a text, by keyword and meaning, best first. */
+  factsLike(text: string): Promise<KnownFact[]>;
+  /** The entities that a text names, and the user's own. */
+  entitiesIn(text: string): Promise<Entity[]>;
+}
+
+export interface LearnInput {
+  model: Model;
+  /** In the order said, from one session. */
+  events: SourceEvent[];
+  /** The turns just before, already learned. They can be quoted only together with one of `events`. */
+  earlier: SourceEvent[];
+  /** The schemas that apply to the scope, each with its present values. */
+  profiles: { schema: ProfileSchema; values: JsonObject }[];
+  config: LearningConfig;
+  /** False stores every fact as new. */
+  consolidate: boolean;
+  /** The events are facts already: each is consolidated as written, and nothing is extracted. */
+  verbatim: boolean;
+  known: Known;
+  signal?: AbortSignal;
+}
