@@ -1,0 +1,68 @@
+import type { Model, ModelRequest } from "../core/contracts.ts";
+import { IngatError, throwIfAborted } from "../core/errors.ts";
+import { countTokens } from "../core/tokens.ts";
+
+export type Prompt = Pick<ModelRequest, "task" | "messages" | "schema">;
+
+export interface Asker {
+  model: Model;
+  signal?: AbortSignal;
+}
+
+const longestReply = 4096;
+/** More than this in one call, and models start to skip things. */
+const longestInput = 3000;
+const smallestWindow = 200;
+
+export function sizeOf({ messages }: Prompt): number {
+  return messages.reduce((sum, { content }) => sum + countTokens(content) + 5, 0);
+}
+
+/** The model's tokenizer is not ours, so a tenth of its window stays free. */
+export function spareTokens(model: Model, prompt: Prompt): number {
+  return Math.floor(model.contextTokens * 0.9) - sizeOf(prompt);
+}
+
+/** How much input fits beside the prompt's fixed part, leaving as much for the reply. */
+export function roomFor(model: Model, fixed: Prompt): number {
+  return Math.min(longestInput, Math.floor(spareTokens(model, fixed) / 2));
+}
+
+export function windowTooSmall(model: Model): IngatError {
+  return new IngatError(
+    "too_large",
+    `The model's window of ${model.contextTokens} tokens cannot hold the instructions. Raise its contextTokens, or shorten the schema's descriptions and the topics.`,
+  );
+}
+
+export async function ask({ model, signal }: Asker, prompt: Prompt, maxTokens = longestReply): Promise<string> {
+  throwIfAborted(signal);
+  const spare = spareTokens(model, prompt);
+  if (spare < Math.min(maxTokens, 24)) throw windowTooSmall(model);
+  const { text } = await model.generate({ ...prompt, maxTokens: Math.min(maxTokens, spare), signal });
+  return text;
+}
+
+/** Runs work again in a smaller window each time the model finds a prompt too large. */
+export async function shrinking<Result>(model: Model, work: (model: Model) => Promise<Result>): Promise<Result> {
+  let refused: number | undefined;
+  const watched = (contextTokens: number): Model => ({
+    id: model.id,
+    small: model.small,
+    contextTokens,
+    generate: (request) =>
+      model.generate(request).catch((error) => {
+        if (error instanceof IngatError && error.code === "too_large") refused = sizeOf(request) + request.maxTokens;
+        throw error;
+      }),
+  });
+  for (let window = model.contextTokens; ; ) {
+    refused = undefined;
+    try {
+      return await work(watched(window));
+    } catch (error) {
+      window = Math.floor(Math.min(window, refused ?? 0) * 0.7);
+      if (window < smallestWindow) throw error;
+    }
+  }
+}

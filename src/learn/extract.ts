@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { claimOpShape } from "../core/claim.ts";
+import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import { type Entity, entityTypeShape } from "../core/memory.ts";
+import { countTokens } from "../core/tokens.ts";
+import { ask, roomFor, windowTooSmall } from "./ask.ts";
+import { groundEntity } from "./ground/entities.ts";
+import { type Citation, citationsShape } from "./ground/evidence.ts";
+import { groundFact, groundRetraction } from "./ground/facts.ts";
+import { type Findings, merged, refused } from "./ground/findings.ts";
+import { groundField, pathOf, type Slot } from "./ground/profile.ts";
+import { Evidence } from "./ground/support.ts";
+import { isEmpty } from "./ground/values.ts";
+import type { LearnInput } from "./input.ts";
+import { type Passage, windowsOf } from "./passages.ts";
+import { type Brief, extractPrompt, extractVersion } from "./prompts/extract.ts";
+import { listIn, readReply } from "./reply.ts";
+
+const optional = <Shape extends z.ZodType>(shape: Shape) => shape.optional().catch(undefined);
+const names = optional(z.union([z.array(z.string()), z.string().transform((one) => [one])]));
+const factShape = z.object({ quotes: citationsShape, text: z.string(), topics: names });
+const entityShape = z.object({
+  quotes: citationsShape,
+  name: z.string().nullable(),
+  type: optional(entityTypeShape),
+  aliases: names,
+  attributes: optional(z.custom<JsonObject>(isJsonObject)),
+});
+const fieldShape = z.object({
+  quotes: citationsShape,
+  field: z.string(),
+  op: claimOpShape.optional(),
+  value: z.custom<Json>().optional(),
+});
+
+/** Asks a capable model for claims, a window at a time, and checks each. */
+export async function extract(input: LearnInput, passages: Passage[], slots: Slot[]): Promise<Findings> {
+  const { model, config } = input;
+  const facts = config.facts ?? true;
+  const wanted = { facts, entities: config.entities ?? facts, slots: slots.filter(({ field }) => !field.readOnly) };
+  const findings: Findings[] = [];
+  for (const { brief, room } of plan(input, { ...wanted, config, terse: false })) {
+    for (const window of windowsOf(passages, room)) {
+      if (!window.some(({ event }) => event.role === "user")) continue;
+      const named = brief.entities ? await input.known.entitiesIn(window.map(({ text }) => text).join("\n")) : [];
+      let spare = room / 4;
+      const hints = named.filter(
+        ({ name, aliases, attributes }) =>
+          (spare -= 10 + countTokens([name, aliases, Object.keys(attributes)].join())) >= 0,
+      );
+      const reply = await ask(input, extractPrompt(brief, window, hints, model.contextTokens));
+      findings.push(groundReply(reply, brief, window, slots, named));
+    }
+  }
+  return merged(findings);
+}
+
+/** One call if the window allows: else shorter instructions, and at last a call for each part of the work. */
+function plan(input: LearnInput, brief: Brief): { brief: Brief; room: number }[] {
+  const { facts, entities, slots } = brief;
+  if (!facts && !entities && slots.length === 0) return [];
+  for (const [terse, least] of [
+    [false, 200],
+    [true, 70],
+  ] as const) {
+    const room = roomFor(input.model, extractPrompt({ ...brief, terse }, [], [], input.model.contextTokens));
+    if (room >= least) return [{ brief: { ...brief, terse }, room }];
+  }
+  if (Number(facts) + Number(entities) + slots.length === 1) throw windowTooSmall(input.model);
+  const only = (part: Partial<Brief>) => plan(input, { ...brief, facts: false, entities: false, slots: [], ...part });
+  const half = Math.ceil(slots.length / 2);
+  if (slots.length === 0) return [...only({ facts }), ...only({ entities })];
+  if (facts || entities) return [...only({ facts, entities }), ...only({ slots })];
+  return [...only({ slots: slots.slice(0, half) }), ...only({ slots: slots.slice(half) })];
+}
+
+function groundReply(text: string, brief: Brief, window: Passage[], slots: Slot[], entities: Entity[]): Findings {
+  const reply = readReply(text, ["facts", "retractions", "entities", "profile"]);
+  const each = <Item extends { quotes: Citation[] }>(
+    key: string,
+    shape: z.ZodType<Item>,
+    describe: (item: Item) => [target: string, fragment: Json | undefined] | undefined,
+    ground: (item: Item, evidence: Evidence) => Findings,
+  ) =>
+    listIn(reply, key).map((raw) => {
+      const item = shape.safeParse(raw).data;
+      if (!item)
+        return refused(
+          key === "profile" ? key : key === "entities" ? "entity" : "fact",
+          raw,
+          "It lacks a quote, or is not in the form asked for.",
+        );
+      const described = describe(item);
+      if (!described) return merged([]);
+      const evidence = Evidence.find(item.quotes, window);
+      return evidence instanceof Evidence
+        ? ground(item, evidence)
+        : refused(...described, evidence.reason, item.quotes[0]?.text);
+    });
+
+  return merged([
+    ...each(
+      "profile",
+      fieldShape,
+      ({ field, op, value }) => (op !== "clear" && isEmpty(value) ? undefined : [field, value]),
+      (change, evidence) => {
+        const unqualified = slots.filter(({ field }) => field.name === change.field);
+        const slot =
+          slots.find((one) => pathOf(one) === change.field) ?? (unqualified.length === 1 ? unqualified[0] : undefined);
+        if (!slot) return refused(change.field, change.value, "No schema has this field.", evidence.text);
+        return slot.field.readOnly || brief.slots.includes(slot)
+          ? groundField(slot, change, evidence, extractVersion)
+          : merged([]);
+      },
+    ),
+    ...each(
+      "retractions",
+      factShape,
+      (fact) => (brief.facts ? ["fact", fact.text] : undefined),
+      (fact, evidence) => groundRetraction(fact.text, evidence, extractVersion),
+    ),
+    ...each(
+      "facts",
+      factShape,
+      (fact) => (brief.facts ? ["fact", fact.text] : undefined),
+      (fact, evidence) => groundFact(fact, evidence, brief.config, extractVersion),
+    ),
+    ...each(
+      "entities",
+      entityShape,
+      ({ name }) => (brief.entities ? ["entity", name] : undefined),
+      (entity, evidence) => groundEntity(entity, evidence, entities, extractVersion),
+    ),
+  ]);
+}

@@ -1,0 +1,57 @@
+import type { LearningConfig } from "../../core/bank.ts";
+import { builtInTopics } from "../../core/bank.ts";
+import { datesIn } from "../language/dates.ts";
+import { languageOf, sentences } from "../language/words.ts";
+import { textOf } from "./evidence.ts";
+import { draftOf, type Findings, refused } from "./findings.ts";
+import type { Evidence } from "./support.ts";
+
+const longestFact = 2000;
+
+export function topicNames(config: LearningConfig): string[] {
+  return (config.topics?.length ? config.topics : builtInTopics).map((topic) =>
+    typeof topic === "string" ? topic : topic.name,
+  );
+}
+
+/** The date in the fact's own words, or else the only one in a quote of one sentence. */
+export function dateOf(text: string, { excerpts }: Evidence): string | undefined {
+  const [quoted] = excerpts.flatMap((excerpt) => {
+    const { event, text: whole } = excerpt.passage;
+    const dates = (part: string) => datesIn(part, event.time, languageOf(whole));
+    const quote = textOf(excerpt);
+    const inQuote = dates(quote);
+    const named = dates(text).filter((date) => inQuote.includes(date));
+    return named.length || inQuote.length !== 1 || sentences(quote).length > 1 ? named : inQuote;
+  });
+  const passage = excerpts.at(-1)?.passage;
+  return quoted ?? (passage && datesIn(text, passage.event.time, languageOf(passage.text))[0]);
+}
+
+export function groundFact(
+  fact: { text: string; topics?: string[] },
+  evidence: Evidence,
+  config: LearningConfig,
+  prompt: string,
+): Findings {
+  const text = fact.text.trim();
+  const refuse = (reason: string) => refused("fact", text.slice(0, longestFact), reason, evidence.text);
+  if (text.length > longestFact) return refuse(`It is longer than ${longestFact} characters.`);
+  const topics = fact.topics?.filter((topic) => topicNames(config).includes(topic)) ?? [];
+  if (config.topics?.length && fact.topics?.length && !topics.length)
+    return refuse("It is on none of the bank's topics.");
+  const fault = evidence.fault(text, { as: "statement" });
+  if (fault && !fault.doubt) return refuse(fault.reason);
+  const target = { kind: "fact", topics } as const;
+  const draft = draftOf(
+    "fact",
+    { target, op: "set", fragment: text, happenedOn: dateOf(text, evidence), prompt },
+    evidence,
+  );
+  return { drafts: [{ ...draft, doubt: fault && { reason: fault.reason, claim: text } }], rejected: [] };
+}
+
+export function groundRetraction(text: string, evidence: Evidence, prompt: string): Findings {
+  const draft = draftOf("fact", { target: { kind: "fact" }, op: "clear", prompt }, evidence);
+  return { drafts: [{ ...draft, retracts: text.slice(0, longestFact) }], rejected: [] };
+}

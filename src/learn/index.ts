@@ -1,0 +1,3 @@
+export { learn } from "./learn.ts";
+export { learnProcedure } from "./procedure.ts";
+export { summarize } from "./summarize.ts";

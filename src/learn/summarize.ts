@@ -1,0 +1,95 @@
+import { z } from "zod";
+import type { Rejection } from "../core/memory.ts";
+import type { Learned, SourceEvent } from "../core/proposal.ts";
+import { comparable } from "../core/text.ts";
+import { type Asker, ask, roomFor, shrinking, spareTokens, windowTooSmall } from "./ask.ts";
+import { type Citation, citationsShape, type Excerpt, quotesOf, whole } from "./ground/evidence.ts";
+import { refused } from "./ground/findings.ts";
+import { Evidence } from "./ground/support.ts";
+import { isSpeech, type Passage, passagesOf, windowsOf } from "./passages.ts";
+import { choosePrompt, summarizePrompt, summarizeVersion } from "./prompts/summarize.ts";
+import { badReply, listIn, readReply } from "./reply.ts";
+
+export interface SummaryInput extends Asker {
+  session: string;
+  events: SourceEvent[];
+  rolling: boolean;
+  /** The rolling summary so far, whose points compete with the new ones. */
+  previous?: { memory: string; points: string[] };
+}
+
+interface Point {
+  text: string;
+  /** None for a point that is carried forward. */
+  excerpts: Excerpt[];
+}
+
+const mostPoints = 5;
+const pointShape = z.object({ quotes: citationsShape, text: z.string().trim().max(2000) });
+
+/** A session's most important points. A long one is read in windows, whose checked points are then narrowed down. */
+export function summarize(input: SummaryInput): Promise<Learned> {
+  return shrinking(input.model, async (model) => {
+    const asker = { model, signal: input.signal };
+    const { session, rolling, previous } = input;
+    const passages = passagesOf(input.events.filter(isSpeech));
+    const room = roomFor(model, summarizePrompt([]));
+    if (room < 50) throw windowTooSmall(model);
+
+    const rejected: Rejection[] = [];
+    let points = (previous?.points ?? []).map((text): Point => ({ text, excerpts: [] }));
+    for (const window of windowsOf(passages, room, 0)) {
+      for (const { text, quotes } of await propose(asker, window)) {
+        const evidence = Evidence.find(quotes, window, true);
+        const fault = evidence instanceof Evidence ? evidence.fault(text, { as: "statement" }) : evidence;
+        if (fault) rejected.push(...refused("summary", text, fault.reason, quotes[0]?.text).rejected);
+        else if (evidence instanceof Evidence) points.push({ text, excerpts: evidence.excerpts });
+      }
+    }
+    points = await narrow(asker, [...new Map(points.map((point) => [comparable(point.text), point])).values()]);
+
+    const last = passages.at(-1);
+    if (!last || points.length === 0) return { proposals: [], rejected };
+    const excerpts = points.flatMap((point) => point.excerpts);
+    const events = [...new Set(passages.map(({ event }) => event.key))];
+    return {
+      rejected,
+      proposals: [
+        {
+          target: { kind: "summary", session, rolling },
+          op: "set",
+          fragment: points.map(({ text }) => text),
+          // A claim is dated by its quotes, so one that only carries points forward cites the last turn read.
+          quotes: quotesOf(excerpts.length ? excerpts : [whole(last)]),
+          inputs: { events, ...(previous && { memories: [previous.memory] }) },
+          prompt: summarizeVersion,
+        },
+      ],
+    };
+  });
+}
+
+async function propose(asker: Asker, window: Passage[]): Promise<{ text: string; quotes: Citation[] }[]> {
+  const reply = readReply(await ask(asker, summarizePrompt(window)), ["points"]);
+  const points = z.array(pointShape).safeParse(listIn(reply, "points")).data;
+  if (!points) throw badReply("has a point without its text or its quotes");
+  return points;
+}
+
+async function narrow(asker: Asker, all: Point[]): Promise<Point[]> {
+  const promptFor = (points: Point[]) =>
+    choosePrompt(points.map(({ text }) => text.slice(0, asker.model.contextTokens / 4)));
+  const queue = [...all];
+  let kept = queue.splice(0, mostPoints);
+  while (queue.length > 0) {
+    const group = [...kept, ...queue.splice(0, 1)];
+    while (queue[0] && group.length < 60 && spareTokens(asker.model, promptFor([...group, queue[0]])) > 60)
+      group.push(...queue.splice(0, 1));
+    const keep = listIn(readReply(await ask(asker, promptFor(group)), ["keep"]), "keep")
+      .map(Number)
+      .slice(0, mostPoints);
+    kept = group.filter((_, index) => keep.includes(index + 1));
+    if (kept.length === 0) throw badReply("keeps none of the points");
+  }
+  return kept;
+}
