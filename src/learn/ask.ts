@@ -28,6 +28,16 @@ export function roomFor(model: Model, fixed: Prompt): number {
   return Math.min(longestInput, Math.floor(spareTokens(model, fixed) / 2));
 }
 
+/** The first items, as many as fit in `budget` tokens. */
+export function fitting<Item>(items: Item[], budget: number, textOf: (item: Item) => string): Item[] {
+  let used = 0;
+  const over = items.findIndex((item) => {
+    used += countTokens(textOf(item));
+    return used > budget;
+  });
+  return over < 0 ? items : items.slice(0, over);
+}
+
 export function windowTooSmall(model: Model): IngatError {
   return new IngatError(
     "too_large",

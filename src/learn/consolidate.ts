@@ -59,16 +59,14 @@ async function caseOf(input: LearnInput, draft: Draft, before: Case[]): Promise<
   const text = target.kind === "fact" ? (draft.retracts ?? String(fragment)) : undefined;
   if (text === undefined || !input.consolidate) return { draft, text, candidates: [] };
   const threshold = input.config.duplicateSimilarity ?? 0.95;
-  const stored = (await input.known.factsLike(text))
-    .slice(0, candidatesPerFact)
-    .map(
-      (fact): Candidate => ({
-        text: fact.text,
-        source: fact.id,
-        earlier: fact.earlier,
-        similar: (fact.similarity ?? 0) > threshold,
-      }),
-    );
+  const stored = (await input.known.factsLike(text)).slice(0, candidatesPerFact).map(
+    (fact): Candidate => ({
+      text: fact.text,
+      source: fact.id,
+      earlier: fact.earlier,
+      similar: (fact.similarity ?? 0) > threshold,
+    }),
+  );
   const pending = before
     .flatMap((other) =>
       other.text === undefined || other.draft.retracts ? [] : [{ text: other.text, source: other.draft }],

@@ -2,8 +2,7 @@ import { z } from "zod";
 import { claimOpShape } from "../core/claim.ts";
 import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
 import { type Entity, entityTypeShape } from "../core/memory.ts";
-import { countTokens } from "../core/tokens.ts";
-import { ask, roomFor, windowTooSmall } from "./ask.ts";
+import { ask, fitting, roomFor, windowTooSmall } from "./ask.ts";
 import { groundEntity } from "./ground/entities.ts";
 import { type Citation, citationsShape } from "./ground/evidence.ts";
 import { groundFact, groundRetraction } from "./ground/facts.ts";
@@ -43,10 +42,8 @@ export async function extract(input: LearnInput, passages: Passage[], slots: Slo
     for (const window of windowsOf(passages, room)) {
       if (!window.some(({ event }) => event.role === "user")) continue;
       const named = brief.entities ? await input.known.entitiesIn(window.map(({ text }) => text).join("\n")) : [];
-      let spare = room / 4;
-      const hints = named.filter(
-        ({ name, aliases, attributes }) =>
-          (spare -= 10 + countTokens([name, aliases, Object.keys(attributes)].join())) >= 0,
+      const hints = fitting(named, room / 4, ({ name, aliases, attributes }) =>
+        JSON.stringify({ name, aliases, keys: Object.keys(attributes) }),
       );
       const reply = await ask(input, extractPrompt(brief, window, hints, model.contextTokens));
       findings.push(groundReply(reply, brief, window, slots, named));

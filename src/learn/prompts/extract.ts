@@ -2,8 +2,7 @@ import { builtInTopics, type LearningConfig } from "../../core/bank.ts";
 import { claimOpShape } from "../../core/claim.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { type Entity, entityTypeShape, selfEntity } from "../../core/memory.ts";
-import { countTokens } from "../../core/tokens.ts";
-import type { Prompt } from "../ask.ts";
+import { fitting, type Prompt } from "../ask.ts";
 import { topicNames } from "../ground/facts.ts";
 import { pathOf, type Slot } from "../ground/profile.ts";
 import type { Passage } from "../passages.ts";
@@ -81,8 +80,11 @@ ${fields.join("\n")}`;
 
 /** As many of the bank's examples as fit the budget. */
 function examplesSection({ examples = [] }: LearningConfig, budget: number): string {
-  let left = budget;
-  const lines = examples.map((example) => JSON.stringify(example)).filter((line) => (left -= countTokens(line)) >= 0);
+  const lines = fitting(
+    examples.map((example) => JSON.stringify(example)),
+    budget,
+    String,
+  );
   return lines.length ? `Examples of which facts to keep (never report these):\n${lines.join("\n")}` : "";
 }
 
