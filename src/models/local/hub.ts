@@ -6,8 +6,11 @@ import type { Progress } from "../../core/contracts.ts";
 import { IngatError, messageOf } from "../../core/errors.ts";
 import { cacheFolder, makeOnce } from "./cache.ts";
 
-export interface DownloadHooks {
+export interface ProgressHooks {
   onProgress?(progress: Progress): void;
+}
+
+export interface DownloadHooks extends ProgressHooks {
   signal?: AbortSignal;
 }
 
