@@ -23,9 +23,9 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   level: Level;
 }
 
-function at<Ref extends BankRef>(level: Level) {
+function at<Ref>(level: Level) {
   return <Input extends z.ZodType, Output extends z.ZodType>(declaration: Declaration<Ref, Input, Output>) =>
-    ({ ...declaration, level }) as Operation<Input, Output>;
+    ({ ...declaration, level }) as unknown as Operation<Input, Output>;
 }
 
 export const scopeOperation = at<ScopeRef>("scope");

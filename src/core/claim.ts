@@ -5,8 +5,17 @@ import { comparable } from "./text.ts";
 export const claimOpShape = z.enum(["set", "add", "remove", "clear"]);
 export type ClaimOp = z.infer<typeof claimOpShape>;
 
+/** Where a claim stands among its memory's claims. */
+export interface Place {
+  saidAt: number;
+  /** Settles equal times: the order of arrival of the event or call that made the claim. */
+  sequence: number;
+  /** Orders the claims that one event makes about one memory. */
+  ordinal: number;
+}
+
 /** The part of a revision that the fold reads. */
-export interface Claim {
+export interface Claim extends Place {
   op: ClaimOp;
   /** Absent for `clear`. */
   fragment?: Json;
@@ -14,38 +23,65 @@ export interface Claim {
   restates?: boolean;
   /** The day it happened, `YYYY-MM-DD`, or only the month or year. */
   happenedOn?: string;
-  saidAt: number;
-  /** Settles equal times: the order of arrival of the event or call that made the claim. */
-  sequence: number;
+  /** A rollback. It holds no value of its own, so erasing what it restored needs no special case. */
+  restores?: Place;
 }
 
-export interface Folded<C extends Claim> {
+interface State<C> {
   /** Undefined when nothing is known, or it was cleared. */
   value: Json | undefined;
   happenedOn: string | undefined;
-  /** The claims that the value rests on. The others are history. */
+  /** The claims that agree with the value. The others are history. */
   standing: C[];
-  /** Each claim in the order said, with the value that resulted. */
-  steps: { claim: C; value: Json | undefined }[];
 }
 
-/** A memory's value: its claims applied in the order they were said. Claims of one event keep their given order. */
+export interface Folded<C extends Claim> extends State<C> {
+  /** Each claim in the order said, with what resulted. */
+  steps: (State<C> & { claim: C })[];
+}
+
+const nothing = { value: undefined, happenedOn: undefined, standing: [] };
+
+export function comparePlaces(a: Place, b: Place): number {
+  return a.saidAt - b.saidAt || a.sequence - b.sequence || a.ordinal - b.ordinal;
+}
+
+/** A memory's value: its claims applied in the order they were said. */
 export function fold<C extends Claim>(claims: readonly C[]): Folded<C> {
-  const folded: Folded<C> = { value: undefined, happenedOn: undefined, standing: [], steps: [] };
-  for (const claim of claims.toSorted((a, b) => a.saidAt - b.saidAt || a.sequence - b.sequence)) {
-    const value = applyClaim(folded.value, claim);
-    const replaces = claim.op === "set" && !claim.restates && !sameValue(value, folded.value);
-    if (replaces || value === undefined) folded.happenedOn = undefined;
-    if (value === undefined) folded.standing = [];
-    else if (replaces || claim.op === "remove" || (claim.op === "add" && isJsonObject(value))) {
-      folded.standing = folded.standing.filter((earlier) => stillHolds(value, earlier, replaces));
-    }
-    if (value !== undefined) folded.standing.push(claim);
-    folded.happenedOn = claim.happenedOn ?? folded.happenedOn;
-    folded.value = value;
-    folded.steps.push({ claim, value });
+  const steps: Folded<C>["steps"] = [];
+  let state: State<C> = nothing;
+  for (const claim of claims.toSorted(comparePlaces)) {
+    const { restores } = claim;
+    if (restores) {
+      const past = steps.findLast((step) => comparePlaces(step.claim, restores) <= 0) ?? nothing;
+      state = past.value === undefined ? nothing : { ...past, standing: [...past.standing, claim] };
+    } else state = advance(state, claim);
+    steps.push({ ...state, claim });
   }
-  return folded;
+  // A value that was replaced and has come back makes its first statement true again.
+  const trueAgain = claims.filter(
+    (claim) => claim.op === "set" && !claim.restores && sameValue(claim.fragment, state.value),
+  );
+  return {
+    value: state.value,
+    happenedOn: state.happenedOn,
+    standing: [...new Set([...state.standing, ...trueAgain])],
+    steps,
+  };
+}
+
+function advance<C extends Claim>(before: State<C>, claim: C): State<C> {
+  const value = applyClaim(before.value, claim);
+  if (value === undefined) return nothing;
+  const replaces = claim.op === "set" && !claim.restates && !sameValue(value, before.value);
+  const canDrop =
+    replaces || claim.op === "remove" || (claim.op === "add" && typeof value !== "string" && !Array.isArray(value));
+  const kept = canDrop ? before.standing.filter((earlier) => stillHolds(value, earlier, replaces)) : before.standing;
+  return {
+    value,
+    happenedOn: claim.happenedOn ?? (replaces ? undefined : before.happenedOn),
+    standing: [...kept, claim],
+  };
 }
 
 function stillHolds(value: Json, claim: Claim, replaced: boolean): boolean {

@@ -37,3 +37,20 @@ export function plainText(value: Json): string {
     .map(([key, item]) => `${key}: ${plainText(item)}`)
     .join("; ");
 }
+
+/** Drops the keys that are undefined or null, as a result over HTTP would lack them. */
+export function present<T extends object>(fields: T): { [Key in keyof T]?: NonNullable<T[Key]> } {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => value !== undefined && value !== null),
+  ) as object;
+}
+
+/** Whether `map` holds each of these keys with an equal value. */
+export function hasEntries(map: JsonObject, wanted: JsonObject): boolean {
+  return Object.entries(wanted).every(([key, value]) => canonicalJson(own(map, key)) === canonicalJson(value));
+}
+
+/** Merges `patch` into `map`. A null removes its key. */
+export function patched(map: JsonObject, patch: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries({ ...map, ...patch }).filter(([key]) => own(patch, key) !== null));
+}

@@ -124,6 +124,8 @@ interface Revisions {
   op: ClaimOp;
   fragment: JsonText | null;
   restates: Flag;
+  /** For a rollback, the place whose value it restores. Its `op` and `fragment` are then the fold's. */
+  restores: JsonText | null;
   /** The fold up to and including this claim. */
   value: JsonText | null;
   /** Whether the present value rests on it. A quoted claim that does not stand marks its turn as outdated. */
@@ -131,6 +133,7 @@ interface Revisions {
   context: string | null;
   said_at: number;
   sequence: number;
+  ordinal: number;
   happened_on: string | null;
   author: JsonText;
   labels: JsonText;
