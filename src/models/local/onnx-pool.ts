@@ -1,9 +1,6 @@
 import { availableParallelism, totalmem } from "node:os";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { Worker } from "node:worker_threads";
-import { messageOf } from "../../core/errors.ts";
-import type { OnnxFiles, OnnxTask } from "./onnx-worker.js";
+import { type Runner, startRunner } from "./onnx-runner.ts";
+import type { OnnxFiles, OnnxReply, OnnxTask } from "./onnx-worker.js";
 
 interface Job {
   /** Whoever asked, so that closing one user of the pool drops only its jobs. */
@@ -14,23 +11,23 @@ interface Job {
   reject(error: Error): void;
 }
 
-interface Thread {
-  worker: Worker;
+interface Worker {
+  runner: Runner;
   /** Sent and not yet answered, in order. */
   jobs: Job[];
   loaded: Set<string>;
   idleTimer?: NodeJS.Timeout;
 }
 
-/** One job runs while the next waits in the worker, so that a busy main thread does not starve it. */
-const jobsPerThread = 2;
+/** One job runs while the next waits in the worker, so that a busy event loop does not starve it. */
+const jobsPerWorker = 2;
 const idleMs = 30_000;
-const bytesPerThread = 512 * 2 ** 20;
+const bytesPerWorker = 512 * 2 ** 20;
 
-/** The worker threads that run every ONNX model of this process. */
+/** The workers that run every ONNX model of this process. */
 class OnnxPool {
   readonly #owners = new Set<object>();
-  #threads: Thread[] = [];
+  #workers: Worker[] = [];
   #urgent: Job[] = [];
   #patient: Job[] = [];
 
@@ -42,97 +39,94 @@ class OnnxPool {
     });
   }
 
-  /** Drops the owner's waiting jobs. The last owner to leave stops the threads. */
+  /** Drops the owner's waiting jobs. The last owner to leave stops the workers. */
   async leave(owner: object): Promise<void> {
     this.#owners.delete(owner);
     const closed = new Error("It was closed.");
     this.#rejectWaiting((job) => job.owner === owner, closed);
-    if (this.#owners.size === 0) await Promise.all(this.#threads.map((thread) => this.#stop(thread, closed)));
+    if (this.#owners.size === 0) await Promise.all(this.#workers.map((worker) => this.#stop(worker, closed)));
   }
 
   #dispatch(): void {
     for (const queue of [this.#urgent, this.#patient]) {
       for (let job = queue[0]; job; job = queue[0]) {
-        const thread = this.#threadFor(job);
-        if (!thread) {
-          this.#prepareThread(job);
+        const worker = this.#workerFor(job);
+        if (!worker) {
+          this.#prepareWorker(job);
           break;
         }
         queue.shift();
-        this.#send(thread, job);
+        this.#send(worker, job);
       }
     }
   }
 
-  #threadFor({ files }: Job): Thread | undefined {
-    return this.#threads
-      .filter((thread) => thread.loaded.has(files.weights) && thread.jobs.length < jobsPerThread && !isLoading(thread))
+  #workerFor({ files }: Job): Worker | undefined {
+    return this.#workers
+      .filter((worker) => worker.loaded.has(files.weights) && worker.jobs.length < jobsPerWorker && !isLoading(worker))
       .sort((a, b) => a.jobs.length - b.jobs.length)[0];
   }
 
-  /** Loading is a job of its own, so that no text waits for a cold thread while a warm one comes free. */
-  #prepareThread({ owner, files }: Job): void {
-    const loading = this.#threads.filter(isLoading).length;
+  /** Loading is a job of its own, so that no text waits for a cold worker while a warm one comes free. */
+  #prepareWorker({ owner, files }: Job): void {
+    const loading = this.#workers.filter(isLoading).length;
     const waiting = this.#urgent.length + this.#patient.length;
-    const warm = this.#threads.some((thread) => thread.loaded.has(files.weights));
-    // A thread takes about as long to start as 32 texts take to embed.
-    if (loading > 0 ? waiting < 32 * this.#threads.length : warm && waiting < 4) return;
-    const thread = this.#threads.find((each) => !each.loaded.has(files.weights) && !isLoading(each)) ?? this.#start();
-    if (!thread) return;
-    this.#send(thread, {
+    const warm = this.#workers.some((worker) => worker.loaded.has(files.weights));
+    // A worker takes about as long to start as 32 texts take to embed.
+    if (loading > 0 ? waiting < 32 * this.#workers.length : warm && waiting < 4) return;
+    const worker = this.#workers.find((each) => !each.loaded.has(files.weights) && !isLoading(each)) ?? this.#start();
+    if (!worker) return;
+    this.#send(worker, {
       owner,
       files,
       task: { do: "load" },
-      resolve: () => thread.loaded.add(files.weights),
+      resolve: () => worker.loaded.add(files.weights),
       reject: (error) => this.#rejectWaiting((job) => job.files.weights === files.weights, error),
     });
   }
 
-  #start(): Thread | undefined {
+  #start(): Worker | undefined {
     const memory = Math.min(process.constrainedMemory() || Number.POSITIVE_INFINITY, totalmem());
-    const most = Math.min(availableParallelism(), Math.max(1, Math.floor(memory / bytesPerThread)));
-    if (this.#threads.length >= most) return undefined;
-    // Not `new URL(…, import.meta.url)`, which bundlers follow. The parent's flags, such as
-    // --input-type, would keep a worker from starting.
-    const worker = new Worker(join(dirname(fileURLToPath(import.meta.url)), "onnx-worker.js"), { execArgv: [] });
-    const thread: Thread = { worker, jobs: [], loaded: new Set() };
-    const lost = (reason: string) => {
-      void this.#stop(thread, new Error(`Its worker thread stopped: ${reason}`));
-      this.#dispatch();
-    };
-    worker.on("message", (reply) => this.#receive(thread, reply));
-    worker.on("error", (error) => lost(`${messageOf(error)}. If this is a bundle, leave ingat out of it.`));
-    worker.on("exit", (code) => lost(`exit code ${code}.`));
-    this.#threads.push(thread);
-    return thread;
+    const most = Math.min(availableParallelism(), Math.max(1, Math.floor(memory / bytesPerWorker)));
+    if (this.#workers.length >= most) return undefined;
+    const runner = startRunner({
+      onReply: (reply) => this.#receive(worker, reply),
+      onLost: (reason) => {
+        void this.#stop(worker, new Error(`Its worker stopped: ${reason}.`));
+        this.#dispatch();
+      },
+    });
+    const worker: Worker = { runner, jobs: [], loaded: new Set() };
+    this.#workers.push(worker);
+    return worker;
   }
 
-  #send(thread: Thread, job: Job): void {
-    clearTimeout(thread.idleTimer);
-    thread.jobs.push(job);
-    thread.worker.ref();
-    thread.worker.postMessage({ files: job.files, task: job.task });
+  #send(worker: Worker, job: Job): void {
+    clearTimeout(worker.idleTimer);
+    worker.jobs.push(job);
+    worker.runner.keepProcessAlive(true);
+    worker.runner.send({ files: job.files, task: job.task });
   }
 
-  #receive(thread: Thread, { result, fault }: { result?: unknown; fault?: string }): void {
-    const job = thread.jobs.shift();
+  #receive(worker: Worker, { result, fault }: OnnxReply): void {
+    const job = worker.jobs.shift();
     if (!job) return;
     if (fault === undefined) job.resolve(result);
     else job.reject(new Error(fault));
     this.#dispatch();
-    if (thread.jobs.length > 0) return;
-    thread.worker.unref();
-    thread.idleTimer = setTimeout(() => {
-      if (thread !== this.#threads[0]) void this.#stop(thread, new Error("Its worker thread was idle."));
+    if (worker.jobs.length > 0) return;
+    worker.runner.keepProcessAlive(false);
+    worker.idleTimer = setTimeout(() => {
+      if (worker !== this.#workers[0]) void this.#stop(worker, new Error("Its worker was idle."));
     }, idleMs).unref();
   }
 
-  async #stop(thread: Thread, reason: Error): Promise<void> {
-    if (!this.#threads.includes(thread)) return;
-    this.#threads = this.#threads.filter((other) => other !== thread);
-    clearTimeout(thread.idleTimer);
-    for (const job of thread.jobs.splice(0)) job.reject(reason);
-    await thread.worker.terminate();
+  async #stop(worker: Worker, reason: Error): Promise<void> {
+    if (!this.#workers.includes(worker)) return;
+    this.#workers = this.#workers.filter((other) => other !== worker);
+    clearTimeout(worker.idleTimer);
+    for (const job of worker.jobs.splice(0)) job.reject(reason);
+    await worker.runner.stop();
   }
 
   #rejectWaiting(chosen: (job: Job) => boolean, error: Error): void {
@@ -142,8 +136,8 @@ class OnnxPool {
   }
 }
 
-function isLoading(thread: Thread): boolean {
-  return thread.jobs.some((job) => job.task.do === "load");
+function isLoading(worker: Worker): boolean {
+  return worker.jobs.some((job) => job.task.do === "load");
 }
 
 export const onnxPool = new OnnxPool();

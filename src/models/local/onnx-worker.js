@@ -10,6 +10,8 @@ import { cutWindows } from "../windows.js";
  *   | { do: "embed", text: string, pooling: "mean" | "cls", contextTokens?: number }
  *   | { do: "windows", text: string, contextTokens?: number }
  *   | { do: "score", query: string, text: string }} OnnxTask
+ * @typedef {{ files: OnnxFiles, task: OnnxTask }} OnnxRequest
+ * @typedef {{ result?: unknown, fault?: string }} OnnxReply
  * @typedef {Awaited<ReturnType<typeof load>>} Loaded
  */
 
@@ -18,17 +20,20 @@ const defaultWindowTokens = 256;
 /** Room in a window for the model's own marks and a prefix. */
 const reservedTokens = 8;
 
-/** @returns {Promise<typeof import("onnxruntime-web")>} */
+/** @param {string} specifier */
+const importUntraced = (specifier) => import(specifier);
+
+/**
+ * A process is started for the native runtime. It still falls back when that has no binary for this machine.
+ *
+ * @returns {Promise<typeof import("onnxruntime-web")>}
+ */
 async function importRuntime() {
-  const [native, wasm] = ["onnxruntime-node", "onnxruntime-web"];
-  return import(native).then(
-    (module) => module.default,
-    async () => {
-      const runtime = await import(wasm);
-      runtime.env.wasm.numThreads = 1;
-      return runtime;
-    },
-  );
+  const native = parentPort ? undefined : await importUntraced("onnxruntime-node").catch(() => undefined);
+  if (native) return native.default;
+  const wasm = await importUntraced("onnxruntime-web");
+  wasm.env.wasm.numThreads = 1;
+  return wasm;
 }
 
 const ort = await importRuntime();
@@ -118,18 +123,27 @@ async function perform(model, task) {
 
 /** @type {Map<string, Loaded>} */
 const models = new Map();
+
+/**
+ * @param {OnnxRequest} request
+ * @returns {Promise<OnnxReply>}
+ */
+async function answer({ files, task }) {
+  try {
+    const model = models.get(files.weights) ?? (await load(files));
+    models.set(files.weights, model);
+    return { result: await perform(model, task) };
+  } catch (error) {
+    return { fault: `Could not run ${files.weights}: ${error instanceof Error ? error.message : error}` };
+  }
+}
+
 let turn = Promise.resolve();
 
-parentPort?.on("message", (/** @type {{ files: OnnxFiles, task: OnnxTask }} */ { files, task }) => {
+(parentPort ?? process).on("message", (/** @type {OnnxRequest} */ request) => {
   turn = turn.then(async () => {
-    try {
-      const model = models.get(files.weights) ?? (await load(files));
-      models.set(files.weights, model);
-      parentPort?.postMessage({ result: await perform(model, task) });
-    } catch (error) {
-      parentPort?.postMessage({
-        fault: `Could not run ${files.weights}: ${error instanceof Error ? error.message : error}`,
-      });
-    }
+    const reply = await answer(request);
+    if (parentPort) parentPort.postMessage(reply);
+    else process.send?.(reply, () => {});
   });
 });

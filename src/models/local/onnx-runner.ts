@@ -1,0 +1,72 @@
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { messageOf } from "../../core/errors.ts";
+import type { OnnxReply, OnnxRequest } from "./onnx-worker.js";
+
+/** A running copy of the ONNX worker. */
+export interface Runner {
+  send(request: OnnxRequest): void;
+  keepProcessAlive(keep: boolean): void;
+  stop(): Promise<unknown>;
+}
+
+interface Listener {
+  onReply(reply: OnnxReply): void;
+  onLost(reason: string): void;
+}
+
+/**
+ * The WebAssembly runtime gets a thread. The native one gets a process, because in threads it
+ * aborts the whole program (1.17 when a thread stops, 1.21 when two run).
+ */
+export function startRunner(listener: Listener): Runner {
+  // Bundlers follow `new URL(…, import.meta.url)`, and an imported `Worker` or `fork`, but none of this.
+  const script = join(dirname(fileURLToPath(import.meta.url)), "onnx-worker.js");
+  return hasNativeRuntime(script) ? startProcess(script, listener) : startThread(script, listener);
+}
+
+function hasNativeRuntime(script: string): boolean {
+  try {
+    return Boolean(process.getBuiltinModule("node:module").createRequire(script).resolve("onnxruntime-node"));
+  } catch {
+    return false;
+  }
+}
+
+/** The parent's flags, such as --input-type, would keep a worker from starting. */
+const noFlags = { execArgv: [] };
+
+function startThread(script: string, { onReply, onLost }: Listener): Runner {
+  const threads = process.getBuiltinModule("node:worker_threads");
+  const worker = new threads.Worker(script, noFlags);
+  worker.on("message", onReply);
+  worker.on("error", (error) =>
+    onLost(`${messageOf(error)}. If this program is bundled, leave ingat out of the bundle`),
+  );
+  worker.on("exit", (code) => onLost(`exit code ${code}`));
+  return {
+    send: (request) => worker.postMessage(request),
+    keepProcessAlive: (keep) => (keep ? worker.ref() : worker.unref()),
+    stop: () => worker.terminate(),
+  };
+}
+
+function startProcess(script: string, { onReply, onLost }: Listener): Runner {
+  const child = process.getBuiltinModule("node:child_process").fork(script, {
+    ...noFlags,
+    // Its newer releases report to Microsoft unless told not to.
+    env: { ...process.env, ORT_DISABLE_TELEMETRY: "1" },
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "inherit", "ipc"],
+  });
+  child.on("message", onReply);
+  child.on("error", (error) => onLost(messageOf(error)));
+  child.on("exit", (code, signal) => onLost(signal ?? `exit code ${code}`));
+  return {
+    send: (request) => child.send(request),
+    keepProcessAlive(keep) {
+      for (const handle of [child, child.channel]) handle?.[keep ? "ref" : "unref"]();
+    },
+    stop: async () => child.kill(),
+  };
+}

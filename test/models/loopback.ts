@@ -1,0 +1,53 @@
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+
+/** A server for the length of one test. Returns its origin. */
+export async function listen(handler) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** A loopback port that was ours a moment ago, and that nothing listens on now. */
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+/** A JSON API. `answer(body, nth)` returns `{ status, headers, body }`, or nothing to hang. */
+export async function jsonApi(answer) {
+  const requests = [];
+  const origin = await listen(async (request, response) => {
+    const body = await json(request);
+    requests.push({ path: request.url, headers: request.headers, body });
+    const reply = answer(body, requests.length);
+    if (!reply) return;
+    response.writeHead(reply.status ?? 200, reply.headers);
+    response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
+  });
+  return { url: `${origin}/v1`, requests };
+}
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "ingat-models-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export const rejection = (promise) =>
+  promise.then(
+    () => Promise.reject(new Error("It was expected to reject.")),
+    (error) => error,
+  );
