@@ -26,8 +26,11 @@ export interface Quote {
 
 export type Target =
   | { kind: "profile"; schema: string; field: string }
-  /** `id` names a known fact. Without it the fact is new, unless its text equals one that is stored. */
-  | { kind: "fact"; id?: string; topics?: string[] }
+  /**
+   * `id` names a known fact, and `follows` the text of one proposed earlier in the same list. With
+   * neither the fact is new, unless its text equals one that is stored.
+   */
+  | { kind: "fact"; id?: string; follows?: string; topics?: string[] }
   /** Found by name or alias, and made if there is none. A null name is the user. */
   | { kind: "entity"; name: string | null; type?: EntityType; attribute: string }
   /** Another name for the entity, as the fragment. */

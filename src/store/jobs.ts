@@ -65,7 +65,7 @@ function jobsIn(db: Db, { banks, scopePk }: QueuePart) {
 /** Scopes with work that is due, the longest waiting first, with who holds them. */
 export function dueScopes(db: Db, part: QueuePart, now: number) {
   return jobsIn(db, part)
-    .select(["scopes.pk", "lease", "lease_until"])
+    .select(["scopes.pk", "bank", "lease", "lease_until"])
     .where("parked", "=", 0)
     .where("due_at", "<=", now)
     .groupBy("scopes.pk")
@@ -162,4 +162,10 @@ export async function releaseJobEvents(tx: Db, eventPks: number[], jobPk?: numbe
 /** A provider's error can echo what it was sent. */
 export async function blankJobErrors(tx: Db, scopePk: number): Promise<void> {
   await tx.updateTable("jobs").set({ error: null }).where("scope_pk", "=", scopePk).execute();
+}
+
+export async function jobEventPks(db: Db, jobPk: number): Promise<number[]> {
+  return (await db.selectFrom("job_events").select("event_pk").where("job_pk", "=", jobPk).execute()).map(
+    (row) => row.event_pk,
+  );
 }

@@ -43,3 +43,13 @@ export function newestRejections(db: Db, bank: string, scopePk: number | undefin
 export async function deleteRejections(tx: Db, scopePk: number): Promise<void> {
   await tx.deleteFrom("rejections").where("scope_pk", "=", scopePk).execute();
 }
+
+export async function rejectionsOfJobs(db: Db, scopePk: number, jobIds: string[]): Promise<Rejection[]> {
+  const rows = await db
+    .selectFrom("rejections")
+    .select(["job_id", "detail"])
+    .where("scope_pk", "=", scopePk)
+    .orderBy("pk")
+    .execute();
+  return rows.filter((row) => jobIds.includes(row.job_id)).map((row) => JSON.parse(row.detail));
+}

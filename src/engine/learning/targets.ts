@@ -1,0 +1,123 @@
+import { newId } from "../../core/ids.ts";
+import { canonicalJson, type Json } from "../../core/json.ts";
+import { selfEntity } from "../../core/memory.ts";
+import type { Proposal, Target } from "../../core/proposal.ts";
+import { entityFields, type Slot, summaryFields } from "../../core/slot.ts";
+import { comparable, storable } from "../../core/text.ts";
+import { hasExpired } from "../../store/conditions.ts";
+import { memoryById } from "../../store/memories.ts";
+import type { MemoryRow } from "../../store/tables.ts";
+import { Directory } from "../entities.ts";
+import { type Subject, UnfitClaim } from "../memories/claims.ts";
+import { factsEqualTo, memoryInSlot } from "../memories/slots.ts";
+import type { ScopeWrite } from "../scopes.ts";
+import type { LearningJob } from "./enqueue.ts";
+
+export function sameMetadata(row: MemoryRow, { metadata = {} }: LearningJob): boolean {
+  return canonicalJson(JSON.parse(row.metadata)) === canonicalJson(metadata);
+}
+
+/** One claim to make: a proposal about an entity also claims its name and type. */
+export interface Placed {
+  subject: Subject;
+  statement: Pick<Proposal, "op" | "fragment" | "restates" | "happenedOn">;
+}
+
+/** Finds the memory that each proposal is about, always inside the scope being written. */
+export class Targets {
+  readonly #write: ScopeWrite;
+  readonly #options: LearningJob;
+  /** Where this batch's facts went, by their text. */
+  readonly #factIds = new Map<string, string>();
+
+  constructor(write: ScopeWrite, options: LearningJob) {
+    this.#write = write;
+    this.#options = options;
+  }
+
+  /** Yields one at a time, since each claim must be stored before the next is placed. */
+  async *place({ target, op, fragment, restates, happenedOn }: Proposal): AsyncGenerator<Placed> {
+    const statement = { op, fragment, restates, happenedOn };
+    switch (target.kind) {
+      case "profile": {
+        const field = this.#write.bank.profiles.get(target.schema)?.fields.get(target.field);
+        if (field?.readOnly) throw new UnfitClaim("Only the caller writes this field.");
+        yield {
+          subject: await this.#inSlot({ kind: "profile", subject: target.schema, field: target.field }),
+          statement,
+        };
+        return;
+      }
+      case "summary": {
+        const field = target.rolling ? summaryFields.rolling : summaryFields.final;
+        yield { subject: await this.#inSlot({ kind: "summary", subject: target.session, field }), statement };
+        return;
+      }
+      case "procedure":
+        yield {
+          subject: target.id === undefined ? { kind: "procedure" } : await this.#byId("procedure", target.id),
+          statement,
+        };
+        return;
+      case "fact":
+        yield { subject: await this.#fact(target, fragment), statement };
+        return;
+      default:
+        yield* this.#entity(target, statement);
+    }
+  }
+
+  landed({ fragment }: Placed["statement"], memory: MemoryRow): void {
+    if (memory.kind === "fact" && typeof fragment === "string") this.#factIds.set(comparable(fragment), memory.id);
+  }
+
+  async #inSlot(slot: Slot): Promise<Subject> {
+    return (await memoryInSlot(this.#write, slot)) ?? slot;
+  }
+
+  async #byId(kind: MemoryRow["kind"], id: string): Promise<MemoryRow> {
+    const { tx, scope, now } = this.#write;
+    const row = await memoryById(tx, scope.bank, id);
+    if (row?.scope_pk !== scope.pk || row.kind !== kind || hasExpired(row, now))
+      throw new UnfitClaim(`The scope has no such ${kind}.`);
+    return row;
+  }
+
+  async #fact(target: Extract<Target, { kind: "fact" }>, fragment: Json | undefined): Promise<Subject> {
+    const id = target.id ?? (target.follows === undefined ? undefined : this.#factIds.get(comparable(target.follows)));
+    if (id !== undefined) return this.#byId("fact", id);
+    if (typeof fragment !== "string") throw new UnfitClaim("It retires a fact that was never stored.");
+    const equal = this.#options.consolidate === false ? [] : await factsEqualTo(this.#write, fragment);
+    return (
+      equal.find((row) => this.#options.metadataMerge !== "exact" || sameMetadata(row, this.#options)) ?? {
+        kind: "fact",
+      }
+    );
+  }
+
+  async *#entity(
+    target: Extract<Target, { kind: "entity" | "alias" }>,
+    statement: Placed["statement"],
+  ): AsyncGenerator<Placed> {
+    const attribute = target.kind === "entity" ? storable(target.attribute) : undefined;
+    if (attribute?.startsWith("@") || attribute === "" || (attribute?.length ?? 0) > 200)
+      throw new UnfitClaim("That is not an attribute's name.");
+    const directory = await Directory.read(this.#write.tx, this.#write.scope.pk);
+    const known = target.name === null ? selfEntity : directory.named(target.name);
+    const alias = target.kind === "alias" ? String(statement.fragment) : undefined;
+    const bearer = alias === undefined ? undefined : directory.named(alias);
+    if (known && bearer && directory.root(known) !== directory.root(bearer))
+      throw new UnfitClaim("Another entity bears that name. Only the caller merges entities.");
+    const subject = known ?? bearer ?? newId();
+    const slot = (field: string) => this.#inSlot({ kind: "entity", subject, field });
+
+    if (target.name !== null) {
+      const fragment = alias === undefined ? [target.name] : [target.name, alias];
+      yield { subject: await slot(entityFields.names), statement: { op: "add", fragment } };
+    }
+    if (target.type && target.type !== "other" && subject !== selfEntity) {
+      yield { subject: await slot(entityFields.type), statement: { op: "set", fragment: target.type } };
+    }
+    if (attribute !== undefined) yield { subject: await slot(attribute), statement };
+  }
+}

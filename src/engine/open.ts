@@ -1,0 +1,38 @@
+import { type Clock, type EmbedderRuntime, type Model, type Reranker, systemClock } from "../core/contracts.ts";
+import { asIngatError, type IngatError } from "../core/errors.ts";
+import type { Store } from "../store/store.ts";
+import type { Engine } from "./engine.ts";
+import { Worker, type WorkerOptions } from "./queue/worker.ts";
+import { openSearchIndex } from "./search/open.ts";
+
+export interface EngineParts {
+  store: Store;
+  model: Model | undefined;
+  /** No model was named, as opposed to `model: false`. */
+  missingModel: boolean;
+  embedder: EmbedderRuntime | undefined;
+  rerank: Reranker | undefined;
+  redact: Engine["redact"];
+  clock?: Clock;
+  worker: WorkerOptions | false;
+  onError(error: IngatError): unknown;
+}
+
+export async function startEngine(parts: EngineParts): Promise<Engine> {
+  const { store, model, embedder, rerank, redact, clock = systemClock } = parts;
+  // A handler that throws or rejects must not take the worker down with it.
+  const report = (error: IngatError) => void (async () => parts.onError(error))().catch(() => {});
+  const index = await openSearchIndex({ store, clock, embedder, rerank, report });
+  const engine = { store, clock, model, index, redact, report, banks: new Map() } as Engine;
+  const worker = new Worker(engine, parts.worker || {}, parts.missingModel);
+  Object.assign(engine, { worker });
+  if (parts.worker !== false) worker.start();
+  return engine;
+}
+
+/** Stops the engine's own work. The store and the models stay with whoever opened them. */
+export async function stopEngine({ worker, index, report }: Engine): Promise<void> {
+  await worker.close();
+  await index.flushRecalls().catch((error) => report(asIngatError(error)));
+  await index.close();
+}

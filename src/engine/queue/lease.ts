@@ -1,0 +1,64 @@
+import { hostname } from "node:os";
+import { asIngatError } from "../../core/errors.ts";
+import { digest, newId } from "../../core/ids.ts";
+import { passLease } from "../../store/leases.ts";
+import type { ScopeRow } from "../../store/tables.ts";
+import type { Engine } from "../engine.ts";
+
+const leaseMs = 30_000;
+const heartbeatMs = leaseMs / 3;
+const machine = digest(hostname());
+
+export type LeaseState = Pick<ScopeRow, "pk" | "lease" | "lease_until">;
+
+export interface Lease {
+  token: string;
+  release(): Promise<void>;
+}
+
+/**
+ * A lease is free when it has run out, or when its process on this machine is gone, so that a restart
+ * need not wait. A wrong guess costs only a model call: every commit checks its lease.
+ */
+export function isFree({ lease, lease_until }: LeaseState, now: number): boolean {
+  if (lease === null || lease_until <= now) return true;
+  const [holder, pid] = lease.split(":");
+  return holder === machine && !isRunning(Number(pid));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    // Signal 0 only asks whether the process exists.
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== "ESRCH";
+  }
+}
+
+/** Takes a scope's lease and keeps it alive until it is released. Undefined when someone else was quicker. */
+export async function takeLease(
+  { store, clock, report }: Engine,
+  seen: LeaseState,
+  onLost: () => void,
+): Promise<Lease | undefined> {
+  const token = `${machine}:${process.pid}:${newId()}`;
+  if (!(await passLease(store.db, seen.pk, seen.lease, token, clock.now() + leaseMs))) return undefined;
+  let released = false;
+  const beat = async () => {
+    cancel = clock.after(heartbeatMs, beat);
+    try {
+      if (!(await passLease(store.db, seen.pk, token, token, clock.now() + leaseMs)) && !released) onLost();
+    } catch (error) {
+      if (!released) report(asIngatError(error));
+    }
+  };
+  let cancel = clock.after(heartbeatMs, beat);
+  return {
+    token,
+    async release() {
+      released = true;
+      cancel();
+      await passLease(store.db, seen.pk, token, null, 0);
+    },
+  };
+}

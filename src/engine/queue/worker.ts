@@ -1,0 +1,199 @@
+import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/promises";
+import { untilAborted } from "../../core/abort.ts";
+import { asIngatError, IngatError, throwIfAborted } from "../../core/errors.ts";
+import { dueScopes, flushJobs, jobsById, type QueuePart } from "../../store/jobs.ts";
+import type { JobRow } from "../../store/tables.ts";
+import type { Engine } from "../engine.ts";
+import { isFree } from "./lease.ts";
+import { runStep } from "./step.ts";
+
+export interface WorkerOptions {
+  /** How many scopes learn at once. Default 4. */
+  concurrency?: number;
+  /** Also work for banks that this process never opened. Default false. */
+  allBanks?: boolean;
+}
+
+const pollMs = 1000;
+const choreMs = 10_000;
+const followMs = 100;
+
+export const noModelAdvice =
+  "Pass `model`, or set INGAT_MODEL_URL and INGAT_MODEL_NAME. Until then events wait in the queue.";
+
+interface Step {
+  bank: string;
+  done: Promise<void>;
+  controller: AbortController;
+}
+
+/** Runs queued jobs: on a timer once started, and whenever a caller waits for them. */
+export class Worker {
+  readonly #engine: Engine;
+  readonly #concurrency: number;
+  /** Undefined means all. */
+  readonly #banks: Set<string> | undefined;
+  readonly #steps = new Map<number, Step>();
+  readonly #closing = new AbortController();
+  readonly #background = new Set<Promise<void>>();
+  #started = false;
+  #alarm: { at: number; cancel(): void } | undefined;
+  #lastFault = "";
+  #noticeDue: boolean;
+
+  /** `missingModel` says, once, that events are waiting for a model that nobody named. */
+  constructor(engine: Engine, { concurrency = 4, allBanks = false }: WorkerOptions, missingModel: boolean) {
+    this.#engine = engine;
+    this.#concurrency = concurrency;
+    this.#banks = allBanks ? undefined : new Set();
+    this.#noticeDue = missingModel;
+  }
+
+  serve(bank: string): void {
+    this.#banks?.add(bank);
+  }
+
+  start(): void {
+    this.#started = true;
+    const { index } = this.#engine;
+    this.#wakeAt(this.#engine.clock.now());
+    this.every(choreMs, async (signal) => {
+      await index.flushRecalls();
+      await index.embedPending({ signal });
+    });
+  }
+
+  /** Repeats a chore until the worker closes. Its failures are reported. */
+  every(ms: number, chore: (signal: AbortSignal, banks: string[] | undefined) => Promise<void>): void {
+    const { signal } = this.#closing;
+    if (signal.aborted) return;
+    const cancel = this.#engine.clock.after(ms, () => {
+      signal.removeEventListener("abort", cancel);
+      this.#inBackground(() => chore(signal, this.#servedBanks()).finally(() => this.every(ms, chore)));
+    });
+    signal.addEventListener("abort", cancel);
+  }
+
+  /** A job has been queued: look for work when it falls due, rather than at the next poll. */
+  expect(job: Pick<JobRow, "due_at">): void {
+    if (this.#noticeDue)
+      this.#engine.report(
+        new IngatError("no_model", `Nothing is being learned, since no language model is set. ${noModelAdvice}`),
+      );
+    this.#noticeDue = false;
+    this.#wakeAt(job.due_at);
+  }
+
+  /** Runs queued work until none can run now. Batches are flushed; a job that waits to be retried is not hurried. */
+  async settle(part: QueuePart & { banks: string[] }, signal?: AbortSignal): Promise<void> {
+    const { store, clock, index } = this.#engine;
+    await untilAborted(index.embedPending({ scopePk: part.scopePk, signal }), signal);
+    await index.flushRecalls();
+    if (this.#engine.model) await flushJobs(store.db, part, clock.now());
+    while (await this.#advance(part, signal));
+  }
+
+  /** Waits for one scope's jobs, running them here unless another process is. Rejects when one of them fails. */
+  async finish(jobs: JobRow[], signal?: AbortSignal): Promise<void> {
+    const { store, clock, model } = this.#engine;
+    const part = { scopePk: jobs[0]?.scope_pk };
+    if (part.scopePk === undefined) return;
+    if (!model)
+      throw new IngatError("no_model", `The events are recorded, but no language model is set. ${noModelAdvice}`);
+    await flushJobs(store.db, part, clock.now());
+    const attemptsBefore = new Map(jobs.map((job) => [job.id, job.attempts]));
+    for (;;) {
+      const left = await jobsById(store.db, [...attemptsBefore.keys()]);
+      if (left.length === 0) return;
+      const failed = left.find((job) => job.parked || job.attempts > (attemptsBefore.get(job.id) ?? 0));
+      if (failed)
+        throw new IngatError(
+          failed.error_code ?? "internal",
+          `The events are recorded, but learning failed. ${failed.error ?? ""}`.trim(),
+        );
+      if (!(await this.#advance(part, signal))) await untilAborted(sleep(followMs), signal);
+    }
+  }
+
+  /** Stops work in flight. Its jobs stay queued, and their leases are free at once. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#alarm?.cancel();
+    for (const step of this.#steps.values()) step.controller.abort();
+    await Promise.allSettled([...this.#background, ...[...this.#steps.values()].map((step) => step.done)]);
+  }
+
+  /** Starts what is due and waits for one step to end. False when there was nothing to wait for. */
+  async #advance(part: QueuePart, signal: AbortSignal | undefined): Promise<boolean> {
+    throwIfAborted(signal);
+    const waiting = await this.#startDue(part, signal);
+    if (this.#closing.signal.aborted) throw new IngatError("closed", "This memory has been closed.");
+    const inPart = ([pk, step]: [number, Step]) =>
+      (part.scopePk ?? pk) === pk && (part.banks?.includes(step.bank) ?? true);
+    const steps = [...this.#steps].filter((entry) => waiting || inPart(entry));
+    if (steps.length === 0) return waiting;
+    await untilAborted(Promise.race(steps.map(([, step]) => step.done)), signal);
+    return true;
+  }
+
+  /** Returns whether anything was due that this process could take. */
+  async #startDue(part: QueuePart, signal?: AbortSignal): Promise<boolean> {
+    const { store, clock, model } = this.#engine;
+    if (!model || part.banks?.length === 0) return false;
+    const runningBefore = new Set(this.#steps.keys());
+    const due = (await dueScopes(store.db, part, clock.now())).filter(
+      (scope) => isFree(scope, clock.now()) || runningBefore.has(scope.pk),
+    );
+    for (const scope of due) {
+      if (this.#closing.signal.aborted || this.#steps.size >= this.#concurrency) break;
+      if (this.#steps.has(scope.pk) || runningBefore.has(scope.pk)) continue;
+      const controller = new AbortController();
+      const abort = () => controller.abort();
+      signal?.addEventListener("abort", abort);
+      // SQLite answers without leaving the microtask queue, so a long backlog would starve timers and I/O.
+      const done = yieldToEvents()
+        .then(() => runStep(this.#engine, model, scope, controller))
+        .finally(() => {
+          signal?.removeEventListener("abort", abort);
+          this.#steps.delete(scope.pk);
+        });
+      this.#steps.set(scope.pk, { bank: scope.bank, done, controller });
+      this.#inBackground(() => done.then(() => this.#poll()));
+    }
+    return due.length > 0;
+  }
+
+  #servedBanks(): string[] | undefined {
+    return this.#banks && [...this.#banks];
+  }
+
+  async #poll(): Promise<void> {
+    if (!this.#started || this.#closing.signal.aborted) return;
+    this.#wakeAt(this.#engine.clock.now() + pollMs);
+    await this.#startDue({ banks: this.#servedBanks() });
+    this.#lastFault = "";
+  }
+
+  #wakeAt(at: number): void {
+    const { clock, model } = this.#engine;
+    if (!model || !this.#started || this.#closing.signal.aborted || (this.#alarm && this.#alarm.at <= at)) return;
+    this.#alarm?.cancel();
+    const cancel = clock.after(Math.min(Math.max(at - clock.now(), 0), pollMs), () => {
+      this.#alarm = undefined;
+      this.#inBackground(() => this.#poll());
+    });
+    this.#alarm = { at, cancel };
+  }
+
+  #inBackground(work: () => Promise<void>): void {
+    const task = work()
+      .catch((error) => {
+        const fault = asIngatError(error);
+        // A store that is down would otherwise be reported every second.
+        if (!this.#closing.signal.aborted && fault.message !== this.#lastFault) this.#engine.report(fault);
+        this.#lastFault = fault.message;
+      })
+      .finally(() => this.#background.delete(task));
+    this.#background.add(task);
+  }
+}
