@@ -117,6 +117,16 @@ describe("replies", () => {
     expect((await model.generate(long)).usage.inputTokens).toBe(4800);
     expect((await model.generate(long)).usage.inputTokens).toBeGreaterThan(4900);
   });
+
+  test("Ollama's count gives away even a slight cut, so that learning can split the input", async () => {
+    const counts = [4096, 4311];
+    const { model } = await endpoint((_, nth) => ({
+      body: { ...says("{}", { usage: { prompt_tokens: counts[nth - 1] } }).body, system_fingerprint: "fp_ollama" },
+    }));
+    const full = { ...request, messages: [{ role: "user", content: "word ".repeat(3900) }] };
+    await expect(model.generate(full)).rejects.toMatchObject({ code: "too_large" });
+    expect((await model.generate(full)).text).toBe("{}");
+  });
 });
 
 describe("faults", () => {

@@ -24,6 +24,8 @@ export interface Completion {
   reasoned: boolean;
   inputTokens: number | undefined;
   outputTokens: number | undefined;
+  /** The server cuts a prompt to its window, and the count of input tokens is the size of one. */
+  atWindow?: boolean;
 }
 
 export interface ChatProvider {
@@ -61,7 +63,8 @@ export function chatModel({ timeoutMs, ...traits }: Settings, provider: ChatProv
       }
       const hadNoRoomToReason = completion.reasoned && !call.dialect.reasons;
       known = { ...call.dialect, reasons: call.dialect.reasons || completion.reasoned };
-      if (completion.ending !== "length" || !hadNoRoomToReason) return accept(completion, request, provider.name);
+      if (completion.ending !== "length" || !hadNoRoomToReason)
+        return accept(completion, request, provider.name, traits.contextTokens);
       call = callFor(request, known);
     }
   }
@@ -135,20 +138,20 @@ function withoutThinking(completion: Completion): Completion {
   return { ...completion, reasoned: true, text: close ? text.slice(close.index + close[0].length).trim() : "" };
 }
 
-function accept(completion: Completion, request: ModelRequest, provider: string): ModelReply {
+function accept(completion: Completion, request: ModelRequest, provider: string, window: number): ModelReply {
   const { text, ending, inputTokens, outputTokens } = completion;
   const bad = (what: string) => new IngatError("bad_model_reply", `${provider} ${what}.`);
   if (ending === "refusal")
     throw new IngatError("model_refused", `${provider} declined to answer, or filtered its reply.`);
   if (ending === "error") throw new IngatError("model_unavailable", `${provider} failed in the middle of its reply.`);
+  const sent = request.messages.reduce((sum, { content }) => sum + countTokens(content), 0);
+  const cutInput = `read ${inputTokens} of about ${sent} tokens, so it cut the input. Set contextTokens to its real window, or widen that (OLLAMA_CONTEXT_LENGTH)`;
+  if (inputTokens && completion.atWindow && (inputTokens < sent || inputTokens === window)) {
+    throw new IngatError("too_large", `${provider} ${cutInput}.`);
+  }
+  if (inputTokens && wasCut(sent, inputTokens)) throw bad(cutInput);
   if (ending === "length") throw bad("cut its reply off at the token limit");
   if (!text.trim()) throw bad("gave an empty reply");
-  const sent = request.messages.reduce((sum, { content }) => sum + countTokens(content), 0);
-  if (inputTokens && wasCut(sent, inputTokens)) {
-    throw bad(
-      `read ${inputTokens} of about ${sent} tokens, so it cut the input. Set contextTokens to its real window, or widen that (OLLAMA_CONTEXT_LENGTH)`,
-    );
-  }
   return { text, usage: { inputTokens: inputTokens || sent, outputTokens: outputTokens || countTokens(text) } };
 }
 

@@ -22,6 +22,7 @@ const choice = z.object({
 });
 
 const chatReply = z.object({
+  system_fingerprint: z.unknown().optional(),
   choices: z.tuple([choice], z.unknown()),
   usage: z
     .object({
@@ -89,7 +90,8 @@ function chatBody({ task, messages, schema, maxTokens, dialect }: ChatCall) {
   };
 }
 
-function completionOf({ choices: [{ message, finish_reason }], usage }: z.output<typeof chatReply>): Completion {
+function completionOf({ choices, usage, system_fingerprint }: z.output<typeof chatReply>): Completion {
+  const [{ message, finish_reason }] = choices;
   const content = message?.content ?? "";
   const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
   const { prompt_tokens: inputTokens, completion_tokens: outputTokens, total_tokens = 0 } = usage ?? {};
@@ -102,6 +104,7 @@ function completionOf({ choices: [{ message, finish_reason }], usage }: z.output
     reasoned: Boolean(thoughts || usage?.completion_tokens_details?.reasoning_tokens || unlisted),
     inputTokens,
     outputTokens,
+    atWindow: system_fingerprint === "fp_ollama" && Number(inputTokens) % 512 === 0,
   };
 }
 
