@@ -106,10 +106,12 @@ export class Evidence {
     if (reading.as === "mention") return undefined;
 
     const label = readWords(reading.label ?? "");
-    const denies = readWords(claim, language).some((word) => word.negated);
-    if (denies && !said.some((word) => word.negated)) return doubt("It denies what its quote does not deny.");
-    const mayDeny = denies || label.some((word) => word.negated || /^(allerg|restrict|exclu)/.test(word.form));
-    if (!mayDeny && always(({ negated }) => negated)) return doubt("Its quote denies it.");
+    const denied = found.filter(({ word }) => word.negated);
+    const denies = denied.length > 0;
+    if (denies && !denied.some(({ by }) => by.some(({ negated }) => negated)))
+      return doubt("It denies what its quote does not deny.");
+    const mayDeny = label.some((word) => word.negated || /^(allerg|restrict|exclu)/.test(word.form));
+    if (!mayDeny && always(({ negated }, word) => negated && !word.negated)) return doubt("Its quote denies it.");
     const mayWish =
       denies ||
       claimed.some((word) => word.unreal) ||

@@ -59,8 +59,7 @@ function parse(text: string, said: ZonedTime, language: Lexicon) {
 }
 
 /** Durations, habits, and words that only look like dates. */
-const noDate =
-  /^(now|right now|maintenant|sun|sat|wed|mon|may|march|mar|mer|sam|jeu|(for|pendant|within) .*|(an?|the) \w+)$/;
+const noDate = /^(.*\bnow|maintenant|sun|sat|wed|mon|may|march|mar|mer|sam|jeu|(for|pendant|within) .*|(an?|the) \w+)$/;
 const habit = /\b(every|each|chaque|tous les|setiap|tiap)( hari)? $/i;
 
 /** The days, months or years that a text names, as `YYYY-MM-DD` or its start, reckoned from when it was said. */

@@ -20,6 +20,8 @@ export interface Lexicon {
   relations: Set<string>;
   /** After one of these, a person is not the subject. */
   prepositions: Set<string>;
+  /** Everyday words of time and courtesy. They tell the language of a short text, and alone they are small talk. */
+  chatter: Set<string>;
   /** They begin a new clause. */
   joints: Set<string>;
   /** What follows is past, wished for or supposed. */
@@ -53,6 +55,9 @@ const en: Lexicon = {
     neighbor neighbour roommate flatmate cousin uncle aunt nephew niece grandmother grandma grandfather grandpa
     client customer teammate classmate someone somebody dog cat`),
   prepositions: set("with to for from of by at and"),
+  chatter:
+    set(`good morning afternoon evening night day today weather bye goodbye see later ok okay yes yeah sure great nice
+    cool fine well lol haha much lot doing going all sorry welcome cheers sounds perfect help everything`),
   joints: set("but however although though because so while whereas instead"),
   unreal:
     /\b(if (?=i\b|we\b)|wish|used to|pretend|suppose|imagine|former(ly)?|ex|becom(e|ing)|(want|hope|plan|like) to be|i was an?|when i was)\b/g,
@@ -82,6 +87,8 @@ const fr: Lexicon = {
     conjoint conjointe compagnon compagne copain copine ami amie amis collegue patron voisin voisine coloc colocataire
     cousin cousine oncle tante neveu niece client cliente chien chat`),
   prepositions: set("avec pour chez de a et"),
+  chatter: set(`bonsoir bonne bon journee soiree nuit revoir bientot va allez bien oui accord super beaucoup hier demain
+    aujourd hui matin soir prochain dernier lundi mardi mercredi jeudi vendredi samedi dimanche`),
   joints: set("mais cependant pourtant car parce donc tandis plutot"),
   unreal:
     /\b(si (?=je?\b)|etais|ancien(ne)?|autrefois|imagine[zr]?|supposons|devenir|(veux|voudrais|aimerais) etre)\b/g,
@@ -105,6 +112,8 @@ const id: Lexicon = {
   relations: set(`adik kakak abang saudara ibu mama ayah bapak papa anak istri suami pacar teman sahabat rekan atasan
     bos tetangga sepupu paman om bibi tante keponakan nenek kakek klien pelanggan anjing kucing`),
   prepositions: set("dengan bersama untuk buat ke kepada dari sama dan"),
+  chatter: set(`selamat pagi siang sore malam kabar baik makasih banyak sampai jumpa oke iya sip hari besok lusa kemarin
+    tadi nanti lalu depan minggu senin selasa rabu kamis jumat sabtu`),
   joints: set("tapi tetapi namun melainkan karena sedangkan sementara"),
   unreal: /\b((kalau|jika) (?=saya|aku)|seandainya|andai|misalkan|dulu(?= \w)|mantan|(ingin|mau|pengen) (men)?jadi)\b/g,
   predicate: /^(adalah seorang|seorang|bekerja|tinggal|kuliah|suka|mengajar)\b/,

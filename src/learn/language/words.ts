@@ -57,8 +57,8 @@ export function sentences(text: string): Span[] {
 /** The language whose small words the text uses most; English when nothing tells. */
 export function languageOf(text: string): Lexicon {
   const forms = tokens(text).map(({ form }) => form);
-  const score = ({ filler, self, mine }: Lexicon) =>
-    forms.filter((form) => filler.has(form) || self.has(form) || mine.has(form)).length;
+  const score = ({ filler, self, mine, chatter, alike }: Lexicon) =>
+    forms.filter((form) => [filler, self, mine, chatter, alike].some((words) => words.has(form))).length;
   return Object.values(lexicons).reduce((best, next) => (score(next) > score(best) ? next : best));
 }
 

@@ -1,0 +1,78 @@
+import { describe, expect, test } from "vitest";
+import { learnProcedure, summarize } from "../../src/learn/index.ts";
+import { scriptedModel } from "../../src/testing/scripted-model.ts";
+import { assistant, eventsOf } from "./support.ts";
+
+describe("a summary", () => {
+  const run = (turns, model, rest = {}) =>
+    summarize({ model, session: "s", rolling: false, events: eventsOf(turns), ...rest });
+
+  test("keeps the points that their quotes support, and names all it saw", async () => {
+    const model = scriptedModel([
+      { when: "cracked", summary: ["The screen is cracked", "The user is furious"] },
+      { when: "ships", summary: ["The replacement ships on 13 June"] },
+    ]);
+    const { proposals, rejected } = await run(
+      ["My screen is cracked", assistant("A replacement ships on 13 June"), "Bye"],
+      model,
+    );
+    expect(proposals).toMatchObject([
+      { fragment: ["The screen is cracked", "The replacement ships on 13 June"], inputs: { events: [1, 2, 3] } },
+    ]);
+    expect(rejected.map(({ fragment }) => fragment)).toEqual(["The user is furious"]);
+  });
+
+  test("with no surviving point is no proposal", async () => {
+    expect((await run(["Hi"], scriptedModel([{ when: "Hi", summary: ["A refund was agreed"] }]))).proposals).toEqual(
+      [],
+    );
+  });
+
+  test("of a long session has five points, in any window", async () => {
+    const turns = Array.from({ length: 200 }, (_, index) => `Parcel ${index} has arrived`);
+    const [{ fragment, inputs }] = (await run(turns, scriptedModel([], { contextTokens: 500 }))).proposals;
+    expect(fragment).toHaveLength(5);
+    expect(inputs.events).toHaveLength(200);
+  });
+
+  test("that rolls carries the earlier points and names their memory", async () => {
+    const previous = { memory: "m1", points: ["The screen is cracked"] };
+    const { proposals } = await run(["I want a refund"], scriptedModel(), { rolling: true, previous });
+    expect(proposals).toMatchObject([
+      { fragment: ["The screen is cracked", "I want a refund"], inputs: { memories: ["m1"] } },
+    ]);
+  });
+});
+
+describe("a procedure", () => {
+  const events = eventsOf([
+    "Refund order 88",
+    { type: "tool_call", role: "assistant", payload: { name: "getOrder", args: { id: 88 } } },
+    { type: "tool_call", role: "tool", text: "paid" },
+    { type: "tool_call", role: "assistant", text: "refund_payment" },
+  ]);
+
+  test("keeps only steps that were called", async () => {
+    const steps = [
+      "Call getOrder",
+      "Call refund_payment",
+      "Email the manager",
+      "Call refund_payment with 500",
+      "Call delete_order",
+    ];
+    const model = scriptedModel([
+      { when: "Refund", procedure: { name: "Refund", when: "An order is refunded", steps } },
+    ]);
+    const { proposals, rejected } = await learnProcedure({ model, events });
+    expect(proposals).toMatchObject([
+      { fragment: { name: "Refund", steps: steps.slice(0, 2) }, quotes: [{ event: 2 }, { event: 4 }] },
+    ]);
+    expect(rejected).toHaveLength(3);
+  });
+
+  test("needs a tool call", async () => {
+    const model = scriptedModel();
+    expect(await learnProcedure({ model, events: events.slice(0, 1) })).toEqual({ proposals: [], rejected: [] });
+    expect(model.calls).toEqual([]);
+  });
+});
