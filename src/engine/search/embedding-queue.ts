@@ -1,0 +1,131 @@
+import type { EmbedderRuntime } from "../../core/contracts.ts";
+import { asIngatError, IngatError, messageOf, throwIfAborted } from "../../core/errors.ts";
+import { readWaiting, scopesWaiting, type WaitingEntry } from "../../store/search/vectors.ts";
+import { type Batch, eachPage, embedBatch, entriesPerBatch, storeBatch } from "./embed.ts";
+import { briefMs, type Health, timedOut, within } from "./patience.ts";
+import type { SearchIndexParts } from "./search-index.ts";
+import type { VectorSpace } from "./vector-space.ts";
+
+const writeDeadlineMs = 2000;
+const refusalPauseMs = 600_000;
+
+/** One scope's waiting entries being embedded. */
+interface Drain {
+  finished: Promise<void>;
+  startedAt: number;
+  /** Set by a write that came while it ran. */
+  again: boolean;
+  stored: number;
+  failed: boolean;
+}
+
+/** Gives vectors to the entries that lack them. The queue itself is in the store, so nothing is lost with a process. */
+export class EmbeddingQueue {
+  readonly #parts: SearchIndexParts & { embedder: EmbedderRuntime };
+  readonly #space: VectorSpace;
+  readonly #health: Health;
+  readonly #closing: AbortSignal;
+  readonly #drains = new Map<number, Drain>();
+  /** When each refused entry may be tried again. */
+  readonly #refused = new Map<number, number>();
+
+  constructor(
+    parts: SearchIndexParts & { embedder: EmbedderRuntime },
+    space: VectorSpace,
+    health: Health,
+    closing: AbortSignal,
+  ) {
+    this.#parts = parts;
+    this.#space = space;
+    this.#health = health;
+    this.#closing = closing;
+  }
+
+  async embedNew(scopePk: number): Promise<void> {
+    // While the embedder is down, one scope at a time finds out whether it is back.
+    if (this.#health.down && this.#drains.size > 0 && !this.#drains.has(scopePk)) return;
+    const drain = this.#drain(scopePk);
+    const [oldest = drain] = this.#drains.values();
+    const silentMs = performance.now() - Math.max(oldest.startedAt, this.#health.answeredAt);
+    await within(drain.finished, this.#health.down || silentMs > writeDeadlineMs ? briefMs : writeDeadlineMs);
+  }
+
+  async embedPending({ scopePk, signal }: { scopePk?: number; signal?: AbortSignal }): Promise<number> {
+    let stored = 0;
+    for (const pk of scopePk === undefined ? await scopesWaiting(this.#parts.store.db) : [scopePk]) {
+      throwIfAborted(signal);
+      const drain = this.#drain(pk);
+      if ((await within(drain.finished, Number.POSITIVE_INFINITY, signal)) === timedOut) throwIfAborted(signal);
+      stored += drain.stored;
+      if (drain.failed) break;
+    }
+    return stored;
+  }
+
+  /** Once the closing signal has fired, this is quick. */
+  async idle(): Promise<void> {
+    await Promise.all(Array.from(this.#drains.values(), (drain) => drain.finished));
+  }
+
+  #drain(scopePk: number): Drain {
+    let drain = this.#drains.get(scopePk);
+    if (drain) drain.again = true;
+    else {
+      drain = { finished: Promise.resolve(), startedAt: performance.now(), again: true, stored: 0, failed: false };
+      this.#drains.set(scopePk, drain);
+      drain.finished = this.#run(scopePk, drain);
+    }
+    return drain;
+  }
+
+  async #run(scopePk: number, drain: Drain): Promise<void> {
+    const { store, report } = this.#parts;
+    try {
+      drain.failed = this.#space.foreign && !(await this.#space.refresh());
+      while (drain.again && !drain.failed && !this.#closing.aborted) {
+        drain.again = false;
+        await eachPage(
+          (afterPk) => readWaiting(store.db, scopePk, afterPk, entriesPerBatch),
+          async (page) => {
+            if (!(await this.#embedPage(page, drain))) drain.failed = true;
+            return !drain.failed;
+          },
+        );
+      }
+    } catch (error) {
+      drain.failed = true;
+      if (!this.#closing.aborted) report(asIngatError(error));
+    } finally {
+      this.#drains.delete(scopePk);
+    }
+  }
+
+  /** False when there is no point in going on. */
+  async #embedPage(page: WaitingEntry[], drain: Drain): Promise<boolean> {
+    const { store, embedder, clock } = this.#parts;
+    const due = page.filter(({ pk }) => (this.#refused.get(pk) ?? 0) <= clock.now());
+    if (this.#closing.aborted) return false;
+    const batch = await embedBatch(embedder, this.#health, due).catch((cause) => void this.#health.fail(cause));
+    if (!batch) return false;
+    this.#noteRefusals(batch);
+    const dimensions = batch.embedded[0]?.vectors[0]?.length;
+    if (dimensions === undefined) return true;
+    const target = await this.#space.forWriting(dimensions);
+    const stored = target && (await storeBatch(store, { pk: target.pk, role: "active" }, batch));
+    if (stored !== undefined) {
+      drain.stored += stored;
+      return true;
+    }
+    drain.again = await this.#space.refresh();
+    return drain.again;
+  }
+
+  #noteRefusals({ refused }: Batch): void {
+    const { clock, report } = this.#parts;
+    for (const { pk, cause } of refused) {
+      const message = `One text has no vector yet, and is found by keyword only. ${messageOf(cause)}`;
+      if (!this.#refused.has(pk)) report(new IngatError("embedder_unavailable", message, { cause }));
+      this.#refused.set(pk, clock.now() + refusalPauseMs);
+    }
+  }
+}

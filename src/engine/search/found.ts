@@ -1,0 +1,98 @@
+import { present } from "../../core/json.ts";
+import { groupBy } from "../../core/lists.ts";
+import { withoutRecalled } from "../../core/recalled.ts";
+import type { Scope } from "../../core/scope.ts";
+import { formatTime } from "../../core/time.ts";
+import type { Hit } from "../../recall/hit.ts";
+import type { Candidate } from "../../recall/rank.ts";
+import {
+  type FoundEvent,
+  type FoundMemory,
+  type Quote,
+  readFoundEvents,
+  readFoundMemories,
+  readQuotes,
+} from "../../store/search/found.ts";
+import type { Engine } from "../engine.ts";
+import { outcomesOf } from "./entries.ts";
+
+/** A hit, with what the engine knows about it and callers do not see. */
+export interface Found {
+  hit: Hit;
+  /** Its key in its own table. */
+  pk: number;
+  /** For an event: where memories quote it, and its order of arrival. */
+  quotes: Quote[];
+  sequence: number;
+  outcomes?: { successes: number; failures: number };
+}
+
+export type Ranked = Found & { candidate: Candidate };
+
+export function foundEvent(row: FoundEvent, scope: Scope, quotes: Quote[] = []): Found {
+  const hit: Hit = {
+    kind: "event",
+    id: row.id,
+    scope,
+    text: withoutRecalled(row.text),
+    time: formatTime(row.time, row.utc_offset),
+    score: 0,
+    metadata: JSON.parse(row.metadata),
+    type: row.type,
+    role: row.role,
+  };
+  if (row.speaker !== null) hit.speaker = row.speaker;
+  if (row.session !== null) hit.session = row.session;
+  if (row.state === "archived") hit.archived = true;
+  if (quotes.some((quote) => !quote.holds)) hit.outdated = true;
+  return { hit, pk: row.pk, quotes, sequence: row.sequence };
+}
+
+function foundMemory(row: FoundMemory, scope: Scope): Found {
+  const { kind, subject, field } = row;
+  const hit: Hit = {
+    kind,
+    id: row.id,
+    scope,
+    text: row.text,
+    time: formatTime(row.said_at),
+    score: 0,
+    metadata: JSON.parse(row.metadata),
+    ...present(kind === "summary" ? { session: subject } : { subject, field, happenedOn: row.happened_on }),
+  };
+  if (row.archived) hit.archived = true;
+  return { hit, pk: row.pk, quotes: [], sequence: 0, outcomes: kind === "procedure" ? outcomesOf(row) : undefined };
+}
+
+/** Reads the candidates' rows, so that what was erased or has expired since it was cached is never returned. */
+export async function readCandidates(engine: Engine, scopes: Scope[], candidates: Candidate[]): Promise<Ranked[]> {
+  const { store, clock } = engine;
+  const eventPks = candidates.filter(({ kind }) => kind === "event").map(({ pk }) => pk);
+  const memoryPks = candidates.filter(({ kind }) => kind !== "event").map(({ pk }) => pk);
+  const [events, quotes, memories] = await Promise.all([
+    readFoundEvents(store, eventPks, clock.now()).then(byPk),
+    readQuotes(store, eventPks).then((rows) => groupBy(rows, (quote) => quote.eventPk)),
+    readFoundMemories(store, memoryPks, clock.now()).then(byPk),
+  ]);
+  return candidates.flatMap((candidate) => {
+    const { kind, pk, score, similarity } = candidate;
+    const scope = { ...scopes[candidate.shelf] };
+    const event = kind === "event" ? events.get(pk) : undefined;
+    const memory = kind === "event" ? undefined : memories.get(pk);
+    const found = event ? foundEvent(event, scope, quotes.get(pk)) : memory && foundMemory(memory, scope);
+    if (!found) return [];
+    found.hit.score = score;
+    if (similarity !== undefined) found.hit.similarity = similarity;
+    return Object.assign(found, { candidate });
+  });
+}
+
+function byPk<Row extends { pk: number }>(rows: Row[]): Map<number, Row> {
+  return new Map(rows.map((row) => [row.pk, row]));
+}
+
+export function noteRecalled({ index }: Engine, found: Found[]): void {
+  const pks = (events: boolean) => found.filter(({ hit }) => (hit.kind === "event") === events).map(({ pk }) => pk);
+  index.noteRecalls("events", pks(true));
+  index.noteRecalls("memories", pks(false));
+}

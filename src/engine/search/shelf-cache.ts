@@ -1,0 +1,131 @@
+import { Shelf } from "../../recall/shelf.ts";
+import { Arena } from "../../recall/vectors/arena.ts";
+import type { EmbedderRow } from "../../store/search/embedders.ts";
+import { type Removal, readScopeState, type ScopeState } from "../../store/search/versions.ts";
+import type { Store } from "../../store/store.ts";
+import { loadEntries } from "./load.ts";
+
+/** About 170,000 short turns at 384 dimensions. */
+const defaultBudgetBytes = 128 * 2 ** 20;
+
+interface Cached {
+  shelf: Shelf | undefined;
+  version: number;
+  embedderPk: number;
+  bytes: number;
+  /** Searches that are waiting to read it. */
+  users: number;
+  updating: Promise<unknown>;
+}
+
+/** The active entries of the scopes searched most recently. Each use first catches up with the store. */
+export class ShelfCache {
+  readonly #store: Store;
+  readonly #budget: number;
+  /** Least recently used first. */
+  readonly #scopes = new Map<number, Cached>();
+  #arena: Arena | undefined;
+  #bytes = 0;
+
+  constructor(store: Store, budgetBytes = defaultBudgetBytes) {
+    this.#store = store;
+    this.#budget = budgetBytes;
+  }
+
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  /** Calls `read` with a shelf for each scope, at least as new as its state. `read` must not keep them. */
+  async use<T>(states: ScopeState[], embedder: EmbedderRow | undefined, read: (shelves: Shelf[]) => T): Promise<T> {
+    const held = states.map((state) => ({ state, cached: this.#hold(state.scopePk) }));
+    try {
+      for (const { state, cached } of held) {
+        if (cached.shelf && cached.version === state.version && cached.embedderPk === (embedder?.pk ?? 0)) continue;
+        const update = cached.updating.then(() => this.#update(cached, state, embedder));
+        cached.updating = update.catch(() => {});
+        await update;
+      }
+      return read(held.map(({ cached }) => cached.shelf as Shelf));
+    } finally {
+      for (const { state, cached } of held) this.#letGo(state.scopePk, cached);
+      this.#trim(states);
+    }
+  }
+
+  /** A scope's archived entries, outside the cache. Release its vectors after use. */
+  async loadArchive(scopePk: number, embedder: EmbedderRow | undefined, source?: string): Promise<Shelf> {
+    return this.#load({ scopePk, archived: true, source }, embedder);
+  }
+
+  evict(scopePk: number): void {
+    const cached = this.#scopes.get(scopePk);
+    if (!cached) return;
+    this.#scopes.delete(scopePk);
+    this.#bytes -= cached.bytes;
+    if (cached.users === 0) cached.shelf?.vectors?.release();
+  }
+
+  clear(): void {
+    this.#scopes.clear();
+    this.#bytes = 0;
+    this.#arena = undefined;
+  }
+
+  #hold(scopePk: number): Cached {
+    const blank = { shelf: undefined, version: 0, embedderPk: 0, bytes: 0, users: 0 };
+    const cached = this.#scopes.get(scopePk) ?? { ...blank, updating: Promise.resolve() };
+    this.#scopes.delete(scopePk);
+    this.#scopes.set(scopePk, cached);
+    cached.users++;
+    return cached;
+  }
+
+  #letGo(scopePk: number, cached: Cached): void {
+    cached.users--;
+    if (this.#scopes.get(scopePk) === cached) {
+      const bytes = cached.shelf?.bytes ?? 0;
+      this.#bytes += bytes - cached.bytes;
+      cached.bytes = bytes;
+    } else if (cached.users === 0) cached.shelf?.vectors?.release();
+  }
+
+  /** The scopes just searched stay even when they alone are over the budget, or each search would load them again. */
+  #trim(latest: ScopeState[]): void {
+    for (const [scopePk, { users }] of this.#scopes) {
+      if (this.#bytes <= this.#budget) return;
+      if (users === 0 && !latest.some((state) => state.scopePk === scopePk)) this.evict(scopePk);
+    }
+  }
+
+  async #update(cached: Cached, seen: ScopeState, embedder: EmbedderRow | undefined): Promise<void> {
+    // Either another search got ahead of this one, or the store went back to a backup.
+    const state = seen.version < cached.version ? ((await readScopeState(this.#store, seen.scopePk)) ?? seen) : seen;
+    const { shelf, version } = cached;
+    const tier = { scopePk: state.scopePk, archived: false, embedderPk: embedder?.pk ?? 0 };
+    const canCatchUp = cached.embedderPk === tier.embedderPk && version >= state.horizon && version <= state.version;
+    // A changed entry takes a new slot, so a shelf that would be mostly empty slots is loaded afresh.
+    if (shelf && canCatchUp && shelf.size + (state.version - version) / 2 < 2 * shelf.entries + 64) {
+      if (version === state.version) return;
+      for (const [at, pk] of JSON.parse(state.removed) as Removal[]) if (at > version) shelf.remove(pk);
+      await loadEntries(this.#store, tier, shelf, version);
+    } else {
+      cached.shelf = await this.#load(tier, embedder);
+      shelf?.vectors?.release();
+    }
+    cached.version = state.version;
+    cached.embedderPk = tier.embedderPk;
+  }
+
+  async #load(tier: { scopePk: number; archived: boolean; source?: string }, embedder: EmbedderRow | undefined) {
+    if (embedder) this.#arena ??= new Arena(embedder.dimensions);
+    const shelf = new Shelf(embedder && this.#arena);
+    try {
+      await loadEntries(this.#store, { ...tier, embedderPk: embedder?.pk ?? 0 }, shelf, 0);
+      return shelf;
+    } catch (error) {
+      shelf.vectors?.release();
+      throw error;
+    }
+  }
+}

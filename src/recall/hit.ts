@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { eventTypeShape, roleShape } from "../core/event.ts";
+import { memoryKinds } from "../core/memory.ts";
+import { jsonObjectResult, scopeResult, timeResult } from "../core/shapes.ts";
+
+export const hitKindShape = z.enum(["event", ...memoryKinds, "document"]);
+export type HitKind = z.infer<typeof hitKindShape>;
+
+const explanationResult = z.object({
+  /** What shared words gave, those of neighbouring turns included. */
+  keyword: z.number(),
+  /** What the vectors gave, those of neighbouring turns included. */
+  meaning: z.number(),
+  /** The query's words that its own text holds. */
+  words: z.array(z.string()),
+  /** Whatever multiplied `keyword + meaning` to give the score, by name. */
+  factors: z.record(z.string(), z.number()),
+  /** The reranker's own score. The hit's is then half that and half the above, each scaled from 0 to 1. */
+  reranker: z.number().optional(),
+});
+
+export const hitResult = z.object({
+  kind: hitKindShape,
+  /** An event's is the caller's own, if one was given. */
+  id: z.string(),
+  scope: scopeResult,
+  text: z.string(),
+  /** When it was said. */
+  time: timeResult,
+  /** Orders the hits of one search. It is not comparable between searches. */
+  score: z.number(),
+  /** Its cosine with the query, when both have a vector. */
+  similarity: z.number().optional(),
+  metadata: jsonObjectResult,
+  type: eventTypeShape.optional(),
+  role: roleShape.optional(),
+  speaker: z.string().optional(),
+  session: z.string().optional(),
+  /** A profile's schema id or an entity's id. */
+  subject: z.string().optional(),
+  field: z.string().optional(),
+  happenedOn: z.string().optional(),
+  /** Something that was learned from this turn has since been replaced or deleted. */
+  outdated: z.literal(true).optional(),
+  archived: z.literal(true).optional(),
+  explanation: explanationResult.optional(),
+});
+
+/** One result of a search. */
+export type Hit = z.infer<typeof hitResult>;

@@ -1,0 +1,87 @@
+import { foldAccents } from "../../core/text.ts";
+import { dateFacetsIn, facets } from "../facets.ts";
+import { hashText } from "./hash.ts";
+import { type Language, languageOf, languages } from "./languages.ts";
+import { usesDictionary, wordsOf } from "./words.ts";
+
+/** Raise this with any change to the terms that a text gives. Entries of another version are analysed again. */
+const analyserVersion = 1;
+const icuVersion = Number.parseInt(process.versions.icu ?? "0", 10);
+const withDictionary = analyserVersion + (icuVersion << 16);
+
+const longestStemmed = 40;
+const mostQueryWords = 64;
+
+export interface Analysis {
+  analyser: number;
+  words: number;
+  /** How often each term occurs. */
+  terms: Map<number, number>;
+}
+
+/** A word of a query, with the terms under which texts may hold it. */
+export interface QueryWord {
+  word: string;
+  terms: number[];
+}
+
+export interface AnalysedQuery {
+  words: QueryWord[];
+  /** The dates that it names, as facets. */
+  dates: QueryWord[];
+  /** The facets of the speakers that its words could name. */
+  speakers: number[];
+}
+
+export function isCurrentAnalyser(analyser: number): boolean {
+  return analyser === analyserVersion || analyser === withDictionary;
+}
+
+/** Each text is stemmed in its own language, and its terms carry that language. */
+export function analyseText(text: string): Analysis {
+  const words = wordsOf(text);
+  const language = languageOf(words);
+  const terms = new Map<number, number>();
+  for (const word of contentWords(words, language)) {
+    const term = termOf(word, language);
+    terms.set(term, (terms.get(term) ?? 0) + 1);
+  }
+  return { analyser: usesDictionary(text) ? withDictionary : analyserVersion, words: words.length, terms };
+}
+
+/** A query is too short to tell its language, so each word is looked up in all of them. */
+export function analyseQuery(text: string): AnalysedQuery {
+  const all = wordsOf(text);
+  const distinct = [...new Set(contentWords(all, languageOf(all)))];
+  // A long query is usually a pasted text with the question before or after it.
+  const kept =
+    distinct.length > mostQueryWords
+      ? distinct.toSpliced(mostQueryWords / 2, distinct.length - mostQueryWords)
+      : distinct;
+  return {
+    words: kept.map((word) => ({ word, terms: languages.map((language) => termOf(word, language)) })),
+    dates: dateFacetsIn(all),
+    speakers: kept.map(facets.speaker),
+  };
+}
+
+/** The query's words that a text holds in some form. */
+export function matchedWords(query: string, text: string): string[] {
+  const { terms } = analyseText(text);
+  return analyseQuery(query)
+    .words.filter((word) => word.terms.some((term) => terms.has(term)))
+    .map(({ word }) => word);
+}
+
+/** "It is what it is" keeps its words, or nothing could find it. */
+function contentWords(words: string[], language: Language): string[] {
+  const content = words.filter((word) => !language.stopWords.has(word));
+  return content.length > 0 ? content : words;
+}
+
+/** Accents go before stemming, so that a word typed without them meets the same stem. */
+function termOf(word: string, language: Language): number {
+  const plain = /^[a-z0-9]*$/.test(word) ? word : foldAccents(word).replaceAll("œ", "oe").replaceAll("ß", "ss");
+  const stems = plain.length <= longestStemmed && /^[a-z]+$/.test(plain);
+  return hashText(`${language.code} ${stems ? language.stem(plain) : plain}`);
+}

@@ -1,0 +1,110 @@
+import { unexpired } from "../conditions.ts";
+import { type Db, type Store, slices } from "../store.ts";
+import type { EventRow, MemoryRow } from "../tables.ts";
+import { amongIntegers, parameter } from "./sql.ts";
+
+const eventColumns = [
+  "pk",
+  "id",
+  "type",
+  "role",
+  "speaker",
+  "text",
+  "metadata",
+  "session",
+  "time",
+  "utc_offset",
+  "sequence",
+  "state",
+] as const;
+const memoryColumns = [
+  "pk",
+  "id",
+  "kind",
+  "subject",
+  "field",
+  "text",
+  "metadata",
+  "annotations",
+  "said_at",
+  "happened_on",
+  "archived",
+] as const;
+
+export type FoundEvent = Pick<EventRow, (typeof eventColumns)[number]>;
+export type FoundMemory = Pick<MemoryRow, (typeof memoryColumns)[number]>;
+
+function readLive<Row>(store: Store, select: string, live: string, pks: number[], now: number): Promise<Row[]> {
+  if (pks.length === 0) return Promise.resolve([]);
+  return store.query<Row>(
+    `${select} where pk ${amongIntegers(store, 1)} and ${live}
+       and (expires_at is null or expires_at > ${parameter(store, 2)})`,
+    [JSON.stringify(pks), now],
+  );
+}
+
+export function readFoundEvents(store: Store, pks: number[], now: number): Promise<FoundEvent[]> {
+  return readLive(store, `select ${eventColumns} from ${store.table("events")}`, "state != 'expired'", pks, now);
+}
+
+export function readFoundMemories(store: Store, pks: number[], now: number): Promise<FoundMemory[]> {
+  return readLive(store, `select ${memoryColumns} from ${store.table("memories")}`, "value is not null", pks, now);
+}
+
+/** A span of an event that a fact, a profile field or an entity's attribute was learned from. */
+export interface Quote {
+  eventPk: number;
+  memoryPk: number;
+  start: number;
+  end: number;
+  /** 0 when the memory has since been replaced, retired or deleted. */
+  holds: 0 | 1;
+}
+
+export function readQuotes(store: Store, eventPks: number[]): Promise<Quote[]> {
+  if (eventPks.length === 0) return Promise.resolve([]);
+  // A claim that no longer stands still holds when its value has come back, as after a rollback.
+  return store.query<Quote>(
+    `select s.event_pk as "eventPk", m.pk as "memoryPk", s.quote_start as start, s.quote_end as "end",
+       case when r.standing = 1 or r.value = m.value then 1 else 0 end as holds
+     from ${store.table("sources")} s
+     join ${store.table("revisions")} r on r.pk = s.revision_pk
+     join ${store.table("memories")} m on m.pk = r.memory_pk
+     where s.event_pk ${amongIntegers(store, 1)} and s.quote_start is not null and r.op in ('set', 'add')
+       and m.kind in ('fact', 'profile', 'entity') and coalesce(m.field, '') not like '@%'`,
+    [JSON.stringify(eventPks)],
+  );
+}
+
+export interface RecentQuery {
+  scopePk: number;
+  limit: number;
+  now: number;
+  excludeSession?: string;
+}
+
+/** The newest active events that have text, newest first. Instructions are not history. */
+export function readRecentEvents(db: Db, query: RecentQuery): Promise<FoundEvent[]> {
+  const { scopePk, limit, now, excludeSession } = query;
+  let rows = db
+    .selectFrom("events")
+    .select(eventColumns)
+    .where("scope_pk", "=", scopePk)
+    .where("state", "=", "active")
+    .where("role", "!=", "system")
+    .where("text", "!=", "")
+    .where(unexpired(now));
+  if (excludeSession !== undefined) rows = rows.where("session", "is distinct from", excludeSession);
+  return rows.orderBy("time", "desc").orderBy("sequence", "desc").limit(limit).execute();
+}
+
+export async function markRecalled(tx: Db, table: "events" | "memories", pks: number[], at: number): Promise<void> {
+  for (const slice of slices(pks)) {
+    await tx
+      .updateTable(table)
+      .set({ recalled_at: at })
+      .where("pk", "in", slice)
+      .where("recalled_at", "<", at)
+      .execute();
+  }
+}
