@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { canonicalJson, own } from "./json.ts";
 import { limits } from "./limits.ts";
+import { parse } from "./shapes.ts";
 import { storable } from "./text.ts";
 
 /** Whose memory this is, such as `{ user_id: "ana" }`. It matches exactly or not at all. */
@@ -28,9 +29,20 @@ export const scopeShape: z.ZodType<Scope, Scope> = z
   )
   .meta({ minProperties: 1 });
 
+/** The keys of checked scopes, which are frozen. A handle's scope is checked once, not on each call. */
+const checkedKeys = new WeakMap<object, string>();
+
+/** A frozen copy of a valid scope. */
+export function checkScope(scope: unknown): Scope {
+  if (checkedKeys.has(scope as object)) return scope as Scope;
+  const checked = Object.freeze(parse(scopeShape, scope, "The scope"));
+  checkedKeys.set(checked, canonicalJson(checked));
+  return checked;
+}
+
 /** The one spelling of a scope, whatever the order of its keys. */
 export function scopeKey(scope: Scope): string {
-  return canonicalJson(scope);
+  return checkedKeys.get(scope) ?? canonicalJson(scope);
 }
 
 export function scopeContains(scope: Scope, pairs: Scope): boolean {

@@ -6,10 +6,10 @@ import { canonicalJson, type JsonObject, own } from "../core/json.ts";
 import { compileProfile, type ProfileSchema } from "../core/profile-schema.ts";
 import { parse, timeResult } from "../core/shapes.ts";
 import { formatTime } from "../core/time.ts";
-import { findBank, insertBank, replaceBank } from "../store/banks.ts";
+import { allBanks, findBank, insertBank, replaceBank } from "../store/banks.ts";
 import type { Db } from "../store/store.ts";
 import type { BankRow } from "../store/tables.ts";
-import type { BankRef } from "./engine.ts";
+import type { BankRef, Engine } from "./engine.ts";
 
 export interface Bank {
   tag: string;
@@ -32,6 +32,10 @@ export function describeBank(row: BankRow): BankInfo {
     createdAt: formatTime(row.created_at),
     updatedAt: formatTime(row.updated_at),
   };
+}
+
+export async function listBanks({ store }: Engine): Promise<BankInfo[]> {
+  return (await allBanks(store.db)).map(describeBank);
 }
 
 export async function requireBank({ engine, bank }: BankRef, db: Db = engine.store.db): Promise<BankRow> {

@@ -8,8 +8,8 @@ import { memoriesWhere } from "../store/memories.ts";
 import { selectProfiles } from "../store/scopes.ts";
 import { type Bank, loadBank } from "./banks.ts";
 import type { ScopeRef } from "./engine.ts";
+import { valueAsOf } from "./memories/as-of.ts";
 import { addCallerClaim, type CallerOptions } from "./memories/claims.ts";
-import { valueAsOf } from "./memories/history.ts";
 import type { ProfileCopy } from "./memories/refold.ts";
 import { memoryInSlot } from "./memories/slots.ts";
 import { redacted } from "./redaction.ts";
@@ -26,6 +26,14 @@ export function requireSchema(bank: Bank, id: string) {
     ? `It has: ${[...bank.profiles.keys()].join(", ")}.`
     : "Pass its schema in `profiles`.";
   throw new IngatError("not_found", `The bank has no profile "${id}". ${known}`);
+}
+
+export function requireField({ id, fields }: ProfileSchema, field: string): void {
+  if (!fields.has(field))
+    throw new IngatError(
+      "invalid_input",
+      `Profile "${id}" has no field "${field}". It has: ${[...fields.keys()].join(", ")}.`,
+    );
 }
 
 /** A value that the present schema lacks or refuses stays in its memory's history, but is left out here. */
@@ -86,12 +94,7 @@ export async function setProfile(
       );
     }
     for (const [field, value] of Object.entries(values)) {
-      if (!schema.fields.has(field)) {
-        throw new IngatError(
-          "invalid_input",
-          `Profile "${id}" has no field "${field}". It has: ${[...schema.fields.keys()].join(", ")}.`,
-        );
-      }
+      requireField(schema, field);
       const slot = { kind: "profile", subject: id, field } as const;
       const statement = value === null ? ({ op: "clear" } as const) : ({ op: "set", fragment: value } as const);
       await addCallerClaim(write, (await memoryInSlot(write, slot)) ?? slot, statement, options);

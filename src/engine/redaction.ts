@@ -9,3 +9,9 @@ export async function redacted<T extends Json | undefined>({ redact }: Engine, v
   for (const text of clean.keys()) clean.set(text, await redact(text));
   return mapStrings(value, (text) => clean.get(text) ?? "") as T;
 }
+
+export type RedactOption = (text: string) => string | Promise<string>;
+
+export function resolveRedaction(option: RedactOption | undefined): Engine["redact"] {
+  return option && (async (text) => option(text));
+}

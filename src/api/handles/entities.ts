@@ -1,0 +1,33 @@
+import type { Entity } from "../../core/memory.ts";
+import type { Call, OptionsOf } from "../transport.ts";
+
+/** People, products, places and organisations. Each method takes an id, a name or an alias; the user is `self`. */
+export class Entities {
+  readonly #call: Call;
+
+  constructor(call: Call) {
+    this.#call = call;
+  }
+
+  list(): Promise<Entity[]> {
+    return this.#call("entities.list", {});
+  }
+
+  get(entity: string): Promise<Entity> {
+    return this.#call("entities.get", { entity });
+  }
+
+  /** Sets attributes and adds aliases. An unknown name makes a new entity. */
+  set(entity: string, change: OptionsOf<"entities.set", "entity">): Promise<Entity> {
+    return this.#call("entities.set", { ...change, entity });
+  }
+
+  merge(entity: string, into: string): Promise<Entity> {
+    return this.#call("entities.merge", { entity, into });
+  }
+
+  /** Undoes a merge. */
+  unmerge(entity: string): Promise<Entity> {
+    return this.#call("entities.unmerge", { entity });
+  }
+}

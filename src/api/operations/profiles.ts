@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { revisionFields } from "../../core/learn-options.ts";
+import { jsonObjectResult, jsonObjectShape, nameShape } from "../../core/shapes.ts";
+import { timeShape } from "../../core/time.ts";
+import { expiryFields } from "../../engine/expiry.ts";
+import { readProfile, readProfiles, setProfile } from "../../engine/profiles.ts";
+import { scopeOperation } from "../operation.ts";
+
+/** The options of any claim that the caller makes. */
+export const claimFields = {
+  /** When it was said. The default is now. */
+  time: timeShape.optional(),
+  ...expiryFields,
+  ...revisionFields,
+};
+
+export const profileOperations = {
+  profile: scopeOperation({
+    summary: "Read one profile, now or as of a date. Unknown fields are absent.",
+    access: "read",
+    input: z.strictObject({ id: nameShape, asOf: timeShape.optional() }),
+    output: jsonObjectResult,
+    run: (ref, { id, asOf }) => readProfile(ref, id, asOf?.ms),
+  }),
+  profiles: scopeOperation({
+    summary: "Read every profile, by schema id.",
+    access: "read",
+    input: z.strictObject({ asOf: timeShape.optional() }),
+    output: z.record(z.string(), jsonObjectResult),
+    run: (ref, { asOf }) => readProfiles(ref, asOf?.ms),
+  }),
+  setProfile: scopeOperation({
+    summary: "Set fields of a profile. A null clears its field.",
+    access: "write",
+    input: z.strictObject({ id: nameShape, values: jsonObjectShape, ...claimFields }),
+    output: jsonObjectResult,
+    run: (ref, { id, values, ...options }) => setProfile(ref, id, values, options),
+  }),
+};

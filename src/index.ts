@@ -1,0 +1,11 @@
+export type { Memory } from "./api/handles/memory.ts";
+export type { ScopedMemory } from "./api/handles/scoped-memory.ts";
+export { type MemoryOptions, openMemory } from "./api/open.ts";
+export type { Context, Hit } from "./api/operations/recall.ts";
+export type { BankConfig } from "./core/bank.ts";
+export type { Embedder } from "./core/contracts.ts";
+export { type ErrorCode, IngatError } from "./core/errors.ts";
+export type { EventInput, StoredEvent } from "./core/event.ts";
+export type { Change, Entity, Revision, StoredMemory } from "./core/memory.ts";
+export type { Scope } from "./core/scope.ts";
+export type { Receipt } from "./engine/erasure/erase.ts";

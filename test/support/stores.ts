@@ -1,0 +1,90 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pg from "pg";
+import { describe, onTestFinished } from "vitest";
+import { openMemory } from "../../src/index.ts";
+import { openStore } from "../../src/store/open.ts";
+import { hashEmbedder } from "../../src/testing/index.ts";
+import { needsPostgres } from "./needs.ts";
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "ingat-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+function freshPostgres(url) {
+  const postgresSchema = `test_${randomBytes(6).toString("hex")}`;
+  onTestFinished(async () => {
+    const client = new pg.Client(url);
+    await client.connect();
+    await client.query(`drop schema if exists ${postgresSchema} cascade`);
+    await client.end();
+  });
+  return { store: url, postgresSchema };
+}
+
+/** A new, empty store, for a test that opens it more than once or from another process. */
+export function freshStore(kind, open = openMemory) {
+  const location =
+    kind === "sqlite" ? { store: join(scratchFolder(), "ingat.db") } : freshPostgres(process.env.INGAT_TEST_POSTGRES);
+  const errors = [];
+  return {
+    /** The options that name it. */
+    location,
+    /** What reached `onError`. */
+    errors,
+    /** With no model, no timer and the hash embedder unless told otherwise. It is closed when the test ends. */
+    async open(options = {}) {
+      const defaults = {
+        model: false,
+        embedder: hashEmbedder(),
+        worker: false,
+        onError: (error) => errors.push(error),
+      };
+      const memory = await open({ ...defaults, ...location, ...options });
+      onTestFinished(() => memory.close());
+      return memory;
+    },
+    /** Every row of every table as one string, to show that something is nowhere. */
+    async dump() {
+      const store = await openStore(location);
+      const tables = await store.query(
+        kind === "sqlite"
+          ? "select name from sqlite_schema where type = 'table'"
+          : `select tablename as name from pg_tables where schemaname = '${location.postgresSchema}'`,
+        [],
+      );
+      const cells = [];
+      for (const { name } of tables) {
+        for (const row of await store.query(`select * from ${store.table(name)}`, []))
+          cells.push(...Object.values(row));
+      }
+      await store.close();
+      return cells.map((cell) => (cell instanceof Uint8Array ? Buffer.from(cell).toString() : String(cell))).join("\n");
+    },
+  };
+}
+
+/**
+ * Declares a suite once for each store. `open(options)` gives a memory on a new store, and `fresh()`
+ * a store to open several times. Call them inside a test.
+ */
+export function eachStore(title, suite) {
+  const declare = (kind) => () =>
+    suite({ kind, fresh: () => freshStore(kind), open: (options) => freshStore(kind).open(options) });
+  describe(`${title} on SQLite`, declare("sqlite"));
+  describe.skipIf(!needsPostgres())(`${title} on PostgreSQL`, declare("postgres"));
+}
+
+/** A promise that the test resolves, to hold a model call open. */
+export function gate() {
+  let open;
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  return { opened, open };
+}
