@@ -28,8 +28,8 @@ export interface ModelReply {
 }
 
 /**
- * A language model. `generate` rejects with `bad_model_reply` when the reply or the input was cut
- * off, `model_unavailable` on a passing fault, and `model_refused` when a retry cannot help.
+ * A language model. `generate` rejects with `bad_model_reply` when the reply was cut off, `too_large`
+ * when the input did not fit, `model_unavailable` on a passing fault, and `model_refused` when a retry cannot help.
  */
 export interface Model {
   /** Recorded with each claim. Never holds a secret. */

@@ -3,7 +3,11 @@ import type { ClaimOp } from "../core/claim.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { EventType, Role } from "../core/event.ts";
 import type { MemoryKind } from "../core/memory.ts";
+import type { KeyTables } from "./keys/tables.ts";
+import type { KnowledgeTables } from "./knowledge/tables.ts";
+import type { MemoryBankTables } from "./memory-bank/tables.ts";
 import type { SearchTables } from "./search/tables.ts";
+import type { ValueTables } from "./values/tables.ts";
 
 // Both stores hold the same plain values: times are milliseconds, flags are 0 or 1, and JSON is text,
 // which keeps key order and escapes that jsonb refuses.
@@ -197,7 +201,7 @@ interface Usage {
   output_tokens: number;
 }
 
-export interface Tables extends SearchTables {
+export interface Tables extends SearchTables, MemoryBankTables, KeyTables, ValueTables, KnowledgeTables {
   migrations: { version: number; applied_at: number };
   banks: Banks;
   scopes: Scopes;

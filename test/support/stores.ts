@@ -82,7 +82,7 @@ export function eachStore(title, suite) {
 
 /** A promise that the test resolves, to hold a model call open. */
 export function gate() {
-  let open;
+  let open = () => {};
   const opened = new Promise((resolve) => {
     open = resolve;
   });

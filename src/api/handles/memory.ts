@@ -5,6 +5,7 @@ import type { BankInfo } from "../../engine/banks.ts";
 import type { Receipt } from "../../engine/erasure/erase.ts";
 import type { Backlog, Status } from "../../engine/queue/status.ts";
 import { type Call, callsTo, type OptionsOf, type Transport } from "../transport.ts";
+import { Knowledge } from "./knowledge.ts";
 import { asProfileConfigs, type ProfileSchemas } from "./schemas.ts";
 import { ScopedMemory, type ScopeOptions } from "./scoped-memory.ts";
 
@@ -13,6 +14,7 @@ export class Memory<Schemas extends ProfileSchemas = ProfileSchemas> {
   /** The bank's name. */
   readonly bank: string;
   readonly banks: Banks;
+  readonly knowledge: Knowledge;
   /** Passes a failure to `onError`. */
   readonly report: (error: IngatError) => void;
   readonly #transport: Transport;
@@ -23,6 +25,7 @@ export class Memory<Schemas extends ProfileSchemas = ProfileSchemas> {
     this.report = transport.report;
     this.#transport = transport;
     this.#call = callsTo(transport, bank);
+    this.knowledge = new Knowledge(this.#call);
     this.banks = new Banks(transport, bank);
   }
 

@@ -10,6 +10,7 @@ import { Entities } from "./entities.ts";
 import { asEvents, Events, type EventsInput } from "./events.ts";
 import { Memories } from "./memories.ts";
 import type { ProfileOf, ProfileSchemas } from "./schemas.ts";
+import { Values } from "./values.ts";
 
 export interface ScopeOptions {
   /** Scopes that `search` and `context` read too. Nothing is ever written to them. */
@@ -29,6 +30,7 @@ export class ScopedMemory<Schemas extends ProfileSchemas = ProfileSchemas> {
   readonly events: Events;
   readonly memories: Memories;
   readonly entities: Entities;
+  readonly values: Values;
   readonly #call: Call;
   readonly #alsoRead: Scope[] | undefined;
 
@@ -40,6 +42,7 @@ export class ScopedMemory<Schemas extends ProfileSchemas = ProfileSchemas> {
     this.events = new Events(this.#call);
     this.memories = new Memories(this.#call);
     this.entities = new Entities(this.#call);
+    this.values = new Values(this.#call);
   }
 
   /** Stores events. They are on disk and searchable when this returns, and are learned from in the background. */

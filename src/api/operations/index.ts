@@ -2,10 +2,16 @@ import { bankOperations } from "./banks.ts";
 import { entityOperations } from "./entities.ts";
 import { erasureOperations } from "./erasure.ts";
 import { eventOperations } from "./events.ts";
+import { knowledgeOperations } from "./knowledge.ts";
+import { lifecycleOperations } from "./lifecycle.ts";
 import { memoryOperations } from "./memories.ts";
+import { procedureOperations } from "./procedures.ts";
 import { profileOperations } from "./profiles.ts";
 import { queueOperations } from "./queue.ts";
 import { recallOperations } from "./recall.ts";
+import { sessionOperations } from "./sessions.ts";
+import { transferOperations } from "./transfer.ts";
+import { valueOperations } from "./values.ts";
 
 /** Everything that Ingat does, by name. */
 export const operations = {
@@ -14,6 +20,12 @@ export const operations = {
   ...profileOperations,
   ...memoryOperations,
   ...entityOperations,
+  ...sessionOperations,
+  ...procedureOperations,
+  ...lifecycleOperations,
+  ...knowledgeOperations,
+  ...valueOperations,
+  ...transferOperations,
   ...erasureOperations,
   ...queueOperations,
   ...bankOperations,

@@ -1,0 +1,1 @@
+export type MemoryBankTables = Record<never, never>;

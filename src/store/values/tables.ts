@@ -1,0 +1,1 @@
+export type ValueTables = Record<never, never>;
