@@ -11,6 +11,8 @@ import { Evidence } from "./ground/support.ts";
 import type { LearnInput } from "./input.ts";
 import { judge } from "./judge.ts";
 import { isSpeech, passagesOf } from "./passages.ts";
+import { readSimply } from "./small/read.ts";
+import { judgeByRule } from "./small/rules.ts";
 
 /** Reads events, and proposes the claims that they support. */
 export function learn(input: LearnInput): Promise<Learned> {
@@ -24,7 +26,9 @@ export function learn(input: LearnInput): Promise<Learned> {
       JSON.stringify([target, op, fragment, retracts]);
     const distinct = [...new Map(drafts.map((draft) => [`${place(draft)} ${identity(draft)}`, draft])).values()];
     const findings = { drafts: distinct.sort((a, b) => place(a) - place(b)), rejected };
-    return consolidate(pass, findings, (questions) => judge(pass, questions));
+    return consolidate(pass, findings, async (questions) =>
+      model.small ? questions.map(judgeByRule) : judge(pass, questions),
+    );
   });
 }
 
@@ -35,7 +39,7 @@ function read(input: LearnInput): Promise<Findings> {
       (field): Slot => ({ profile: schema.id, about: schema.description, field, value: own(values, field.name) }),
     ),
   );
-  return extract(input, passages, slots);
+  return (input.model.small ? readSimply : extract)(input, passages, slots);
 }
 
 function asWritten({ events }: LearnInput): Findings {

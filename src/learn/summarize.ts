@@ -2,13 +2,16 @@ import { z } from "zod";
 import type { Rejection } from "../core/memory.ts";
 import type { Learned, SourceEvent } from "../core/proposal.ts";
 import { comparable } from "../core/text.ts";
-import { type Asker, ask, roomFor, shrinking, spareTokens, windowTooSmall } from "./ask.ts";
+import { type Asker, ask, roomFor, shrinking, smallWindow, spareTokens, windowTooSmall } from "./ask.ts";
 import { type Citation, citationsShape, type Excerpt, quotesOf, whole } from "./ground/evidence.ts";
 import { refused } from "./ground/findings.ts";
 import { Evidence } from "./ground/support.ts";
+import { contentWords } from "./language/words.ts";
 import { isSpeech, type Passage, passagesOf, windowsOf } from "./passages.ts";
+import { smallVersion } from "./prompts/small.ts";
 import { choosePrompt, summarizePrompt, summarizeVersion } from "./prompts/summarize.ts";
 import { badReply, listIn, readReply } from "./reply.ts";
+import { proposePoints } from "./small/points.ts";
 
 export interface SummaryInput extends Asker {
   session: string;
@@ -38,8 +41,8 @@ export function summarize(input: SummaryInput): Promise<Learned> {
 
     const rejected: Rejection[] = [];
     let points = (previous?.points ?? []).map((text): Point => ({ text, excerpts: [] }));
-    for (const window of windowsOf(passages, room, 0)) {
-      for (const { text, quotes } of await propose(asker, window)) {
+    for (const window of windowsOf(passages, model.small ? Math.min(room, smallWindow) : room, 0)) {
+      for (const { text, quotes } of await (model.small ? proposePoints : propose)(asker, window)) {
         const evidence = Evidence.find(quotes, window, true);
         const fault = evidence instanceof Evidence ? evidence.fault(text, { as: "statement" }) : evidence;
         if (fault) rejected.push(...refused("summary", text, fault.reason, quotes[0]?.text).rejected);
@@ -62,7 +65,7 @@ export function summarize(input: SummaryInput): Promise<Learned> {
           // A claim is dated by its quotes, so one that only carries points forward cites the last turn read.
           quotes: quotesOf(excerpts.length ? excerpts : [whole(last)]),
           inputs: { events, ...(previous && { memories: [previous.memory] }) },
-          prompt: summarizeVersion,
+          prompt: model.small ? smallVersion : summarizeVersion,
         },
       ],
     };
@@ -77,6 +80,15 @@ async function propose(asker: Asker, window: Passage[]): Promise<{ text: string;
 }
 
 async function narrow(asker: Asker, all: Point[]): Promise<Point[]> {
+  // A small model's choice is no better than the points that name the most things.
+  const weight = ({ text }: Point) => contentWords(text).reduce((sum, { exact }) => sum + (exact ? 3 : 1), 0);
+  if (asker.model.small) {
+    const heaviest = all
+      .toReversed()
+      .sort((a, b) => weight(b) - weight(a))
+      .slice(0, mostPoints);
+    return all.filter((point) => heaviest.includes(point));
+  }
   const promptFor = (points: Point[]) =>
     choosePrompt(points.map(({ text }) => text.slice(0, asker.model.contextTokens / 4)));
   const queue = [...all];

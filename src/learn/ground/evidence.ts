@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Quote } from "../../core/proposal.ts";
 import { foldAccents } from "../../core/text.ts";
-import { assent, refusal } from "../language/lexicon.ts";
+import { assent, inquiry, refusal } from "../language/lexicon.ts";
 import { plain, type Span, sentences, tokens } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
 
@@ -86,14 +86,28 @@ export function widened(excerpt: Excerpt): Excerpt {
   return { ...excerpt, start: touched[0]?.start ?? excerpt.start, end: touched.at(-1)?.end ?? excerpt.end };
 }
 
-export function accepts(reply: string): boolean {
-  return assent.test(plain(reply)) && !refusal.test(foldAccents(reply));
-}
-
-/** Whether the user answered the assistant's words with a yes, in a turn that is among the excerpts. */
-export function takenUp(offer: Excerpt, excerpts: Excerpt[], window: Passage[]): boolean {
-  const answer = window.slice(window.indexOf(offer.passage)).find(({ event }) => event.role === "user");
-  return answer !== undefined && excerpts.some(({ passage }) => passage === answer) && accepts(answer.text);
+/** The user's yes to what the assistant said. Questions about the offer may come between the two. */
+export function acceptanceOf(offer: Passage, window: Passage[]): Passage | undefined {
+  const at = window.indexOf(offer);
+  const inquires = ({ text }: Passage) => inquiry.test(foldAccents(text));
+  const before = window[at - 1];
+  // "Great" after the answer to a question is thanks, not consent.
+  if (
+    before?.event.role === "user" &&
+    inquires(before) &&
+    !refusal.test(foldAccents(before.text)) &&
+    !/\?|confirm/i.test(offer.text)
+  )
+    return undefined;
+  for (const answer of window
+    .slice(at)
+    .filter(({ event }) => event.role === "user")
+    .slice(0, 3)) {
+    if (refusal.test(foldAccents(answer.text))) return undefined;
+    if (assent.test(plain(answer.text))) return answer;
+    if (!inquires(answer)) return undefined;
+  }
+  return undefined;
 }
 
 /** The line of the conversation that shows a claim best. */

@@ -3,12 +3,12 @@ import type { Lexicon } from "../language/lexicon.ts";
 import { backs, languageOf, readWords, sentences, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
 import {
+  acceptanceOf,
   type Citation,
   type Excerpt,
   type Fault,
   findExcerpts,
   isUsers,
-  takenUp,
   textOf,
   widened,
 } from "./evidence.ts";
@@ -157,7 +157,8 @@ export class Evidence {
   #said(language: Lexicon): Said[] {
     return this.excerpts.flatMap((excerpt) => {
       const user = isUsers(excerpt);
-      const owned = user || this.#anySpeaker || takenUp(excerpt, this.excerpts, this.#window);
+      const answer = user ? undefined : acceptanceOf(excerpt.passage, this.#window);
+      const owned = user || this.#anySpeaker || this.excerpts.some(({ passage }) => passage === answer);
       return readWords(textOf(widened(excerpt)), language).map((word) => ({
         ...word,
         owned,

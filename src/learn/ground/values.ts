@@ -4,6 +4,8 @@ import { backs, contentWords, readWords } from "../language/words.ts";
 import type { Fault } from "./evidence.ts";
 import type { Evidence, Reading } from "./support.ts";
 
+export const inferredReason = "It is inferred, and was not confirmed.";
+
 /** `job_title` and `jobTitle` as words. */
 export function spoken(name: string): string {
   return name
@@ -119,7 +121,7 @@ function leafFault(
   { name, schema, as }: Place,
   evidence: Evidence,
 ): Fault | undefined {
-  const inferred = { reason: "It is inferred, and was not confirmed.", doubt: true };
+  const inferred = { reason: inferredReason, doubt: true };
   const label = labelOf(name, schema);
   const chosen = optionsOf(schema).includes(value);
   if (typeof value === "boolean" || (chosen && /^(true|false|yes|no)$/i.test(String(value)))) {

@@ -144,5 +144,8 @@ export const change =
 export const assent =
   /\b(yes|yeah|yep|yup|sure|ok|okay|alright|right|correct|exactly|perfect|great|good|fine|works?|confirm\w*|go ahead|do it|please do|book|reserve|take|oui|d accord|parfait|exact\w*|volontiers|tres bien|convient|ya|iya|oke|baik|boleh|betul|benar|setuju|sip|cocok|ambil)\b/;
 
+export const inquiry =
+  /(^|[.,!?] )(and )?(what|where|which|who|how|when|is|are|does|do they|tell me|quel\w*|combien|apa\w*|berapa)\b(?! about)/;
+
 export const refusal =
   /^\W*(no|nope|nah|not|non|pas|tidak|bukan|nggak|jangan)\b|\b(other|another|else|different|autres?|lain(nya)?)\b/;

@@ -89,6 +89,9 @@ function readSentence(text: string, language: Lexicon): Word[] {
       language.self.has(form) && !(language.relations.has(before) && gap === " " && language === lexicons.id);
     const newSubject = speaker && (language.prepositions.has(before) || before === "no");
     if (/[,;:()—–，]| - /.test(gap) || language.joints.has(form) || newSubject) negated = unreal = false;
+    // An opening "no" with its comma left out answers the turn before, and denies at most the next word.
+    if (index === 2 && forms[0] === "no" && !forms.slice(1, 2).some((word) => negators.has(word) || word === "longer"))
+      negated = false;
     if (unrealFrom.has(index)) unreal = true;
 
     if (speaker) about = "self";

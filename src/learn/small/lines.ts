@@ -1,0 +1,46 @@
+import { acceptanceOf, type Excerpt, textOf, whole } from "../ground/evidence.ts";
+import { Evidence } from "../ground/support.ts";
+import type { Lexicon } from "../language/lexicon.ts";
+import { languageOf, readWords, sentences, type Word } from "../language/words.ts";
+import type { Passage } from "../passages.ts";
+
+/** A sentence that the user said or accepted in the new turns. */
+export interface Line {
+  text: string;
+  language: Lexicon;
+  words: Word[];
+  /** Whether it is the assistant's. */
+  offered: boolean;
+  /** The assistant's question that it answers. */
+  question: string;
+  evidence: Evidence;
+}
+
+/** In the order said. */
+export function linesOf(window: Passage[]): Line[] {
+  return window.flatMap((passage, index) => {
+    const offered = passage.event.role !== "user";
+    const answer = offered ? acceptanceOf(passage, window) : passage;
+    if (!answer?.fresh) return [];
+    const before = window[index - 1];
+    const asked =
+      !offered && before?.event.role === "assistant"
+        ? sentencesOf(before)
+            .map(textOf)
+            .filter((text) => text.endsWith("?"))
+        : [];
+    const language = languageOf(passage.text);
+    return sentencesOf(passage).map((sentence) => ({
+      text: textOf(sentence),
+      language,
+      words: readWords(textOf(sentence), language),
+      offered,
+      question: asked.join(" "),
+      evidence: new Evidence(offered ? [sentence, whole(answer)] : [sentence], window),
+    }));
+  });
+}
+
+function sentencesOf(passage: Passage): Excerpt[] {
+  return sentences(passage.text).map((span) => ({ ...span, passage }));
+}
