@@ -1,0 +1,3 @@
+export { IngatError } from "../core/errors.ts";
+export type * from "../index.ts";
+export { type ClientOptions, connectMemory } from "./connect.ts";

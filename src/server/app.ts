@@ -1,0 +1,98 @@
+import { type Context, Hono } from "hono";
+import { cors } from "hono/cors";
+import { routePath } from "hono/route";
+import type { Runtime } from "../api/open.ts";
+import { asIngatError, IngatError } from "../core/errors.ts";
+import { hasHadKeys } from "../store/keys/keys.ts";
+import { authenticator } from "./authenticate.ts";
+import { errorResponse, publicError, statusOfCode } from "./faults.ts";
+import { authorize, type ServerEnv } from "./grant.ts";
+import { type Log, logFailure } from "./log.ts";
+import { createMetrics } from "./metrics.ts";
+import { nativeRoutes } from "./native.ts";
+import { openApiDocument } from "./openapi.ts";
+import { checkOptions, type ServerOptions } from "./options.ts";
+import { isLoopback, originCheck } from "./origins.ts";
+import { rateLimiter } from "./rate.ts";
+
+type AppEnv = ServerEnv & { Variables: { keyId?: string; code?: string } };
+
+const probes = new Set(["GET /healthz", "GET /livez", "GET /metrics"]);
+
+/** The whole server, as a request in and a response out. */
+export function createApp(runtime: Runtime, options: ServerOptions = {}): Hono<AppEnv> {
+  const { engine } = runtime;
+  const { log, rateLimit, ...welcome } = checkOptions(options);
+  const checkOrigin = originCheck(welcome);
+  const authenticate = authenticator(engine.store, !isLoopback(welcome.host));
+  const countRequest = rateLimiter(rateLimit, engine.clock);
+  const metrics = createMetrics(engine);
+  const app = new Hono<AppEnv>();
+
+  app.onError((error, context) => refuse(context, asIngatError(error), log));
+  app.notFound((context) => refuse(context, new IngatError("not_found", "There is no such route."), log));
+
+  app.use(async (context, next) => {
+    const started = performance.now();
+    await next();
+    const ms = Math.round((performance.now() - started) * 100) / 100;
+    // The pattern, since a path holds ids that callers chose.
+    const pattern = routePath(context, -1);
+    const route = pattern === "/*" ? "other" : `${context.req.method} ${pattern}`;
+    const { status } = context.res;
+    metrics.observe(route, status, ms);
+    const line = { route, status, ms, keyId: context.get("keyId"), code: context.get("code") };
+    log[probes.has(route) && status === 200 ? "debug" : "info"](line, "request");
+  });
+  app.use((context, next) => {
+    checkOrigin(context.req);
+    return next();
+  });
+  if (welcome.allowedOrigins.length > 0) {
+    app.use(cors({ origin: welcome.allowedOrigins, exposeHeaders: ["retry-after"], maxAge: 600 }));
+  }
+
+  app.get("/livez", (context) => context.json({ status: "alive" }));
+  app.get("/healthz", async (context) => {
+    await hasHadKeys(engine.store.db);
+    return context.json({ status: "ready" });
+  });
+  let document: object | undefined;
+  app.get("/openapi.json", (context) => {
+    document ??= openApiDocument();
+    return context.json(document);
+  });
+  app.get("/api/v1/access", async (context) => {
+    const caller = await authenticate(context.req);
+    const access = { keyRequired: !caller || caller.keyId !== undefined, grant: caller?.grant ?? null };
+    return context.json(access, 200, { "cache-control": "no-store" });
+  });
+
+  // Everything below needs a key.
+  app.use(async (context, next) => {
+    const caller = await authenticate(context.req);
+    if (!caller) {
+      throw new IngatError("unauthenticated", "Send a valid key as `Authorization: Bearer` or `x-goog-api-key`.");
+    }
+    context.set("grant", caller.grant);
+    context.set("keyId", caller.keyId);
+    countRequest(caller.keyId ?? "");
+    await next();
+  });
+  app.get("/metrics", (context) => {
+    authorize(context.get("grant"), { access: "read" });
+    return metrics.scrape();
+  });
+  app.route("/", nativeRoutes(runtime));
+  return app;
+}
+
+function refuse(context: Context<AppEnv>, error: IngatError, log: Log): Response {
+  context.set("code", error.code);
+  if (statusOfCode[error.code] >= 500) logFailure(log, error);
+  const shown = publicError(error);
+  const response = errorResponse(shown);
+  if (shown.code === "unauthenticated") response.headers.set("www-authenticate", "Bearer");
+  if (shown.retryAfterMs) response.headers.set("retry-after", String(Math.ceil(shown.retryAfterMs / 1000)));
+  return response;
+}

@@ -1,0 +1,50 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { HonoRequest } from "hono";
+import { findActiveKey, hasHadKeys } from "../store/keys/keys.ts";
+import type { Store } from "../store/store.ts";
+import { fullGrant, type Grant } from "./grant.ts";
+import { grantOf, hashKey } from "./keys.ts";
+
+export interface Caller {
+  /** Absent on a server that needs no key. */
+  keyId?: string;
+  grant: Grant;
+}
+
+/** Finds who sent a request: undefined when a key is needed and it has no valid one. */
+export function authenticator(store: Store, alwaysNeedsKey: boolean) {
+  let needsKey = alwaysNeedsKey;
+  const anyKeys = shared(() => hasHadKeys(store.db));
+  const keyByHash = shared((hash) => findActiveKey(store.db, hash));
+  return async (request: HonoRequest): Promise<Caller | undefined> => {
+    if (!needsKey && !(await anyKeys(""))) return { grant: fullGrant };
+    needsKey = true;
+    const key = presentedKey(request);
+    const row = key === undefined ? undefined : await keyByHash(hashKey(key));
+    return row && { keyId: row.id, grant: grantOf(row) };
+  };
+}
+
+/** Google's clients can send their own token beside the key, so their header comes first. */
+function presentedKey(request: HonoRequest): string | undefined {
+  return request.header("x-goog-api-key") || /^bearer +(\S+)$/i.exec(request.header("authorization") ?? "")?.[1];
+}
+
+/**
+ * Lets callers share a read that starts after they asked. Unlike a cache it is never stale, and under
+ * load it still makes one query for many requests.
+ */
+function shared<T>(read: (subject: string) => Promise<T>): (subject: string) => Promise<T> {
+  const waiting = new Map<string, Promise<T>>();
+  return (subject) => {
+    let result = waiting.get(subject);
+    if (!result) {
+      result = nextTurn().then(() => {
+        waiting.delete(subject);
+        return read(subject);
+      });
+      waiting.set(subject, result);
+    }
+    return result;
+  };
+}
