@@ -7,6 +7,7 @@ import type { Engine } from "../engine/engine.ts";
 import { startEngine, stopEngine } from "../engine/open.ts";
 import type { WorkerOptions } from "../engine/queue/worker.ts";
 import { type RedactOption, resolveRedaction } from "../engine/redaction.ts";
+import { type KnowledgeBackend, knowledgeBackendShape } from "../knowledge/backend.ts";
 import {
   type EmbedderOption,
   type ModelOption,
@@ -30,6 +31,8 @@ export interface MemoryOptions<Schemas extends ProfileSchemas = ProfileSchemas> 
   reranker?: RerankerOption;
   /** Zod or JSON Schemas by id. They are added to the bank's stored ones. */
   profiles?: Schemas;
+  /** Keeps the knowledge base in ChromaDB. See `ingat/chroma`. */
+  knowledge?: KnowledgeBackend;
   /** Default `default`. */
   bank?: string;
   /** Runs on all content before it is stored, embedded or sent to a model. */
@@ -56,6 +59,7 @@ const optionsShape = z.strictObject({
   embedder: checkedLater,
   reranker: checkedLater,
   profiles: checkedLater,
+  knowledge: knowledgeBackendShape.optional(),
   bank: checkedLater,
   redact: checkedLater,
   worker: z
@@ -87,6 +91,7 @@ export async function openRuntime(options: MemoryOptions): Promise<Runtime> {
     embedder,
     rerank: reranker?.rerank,
     redact,
+    knowledge: options.knowledge,
     clock: options.clock,
     worker: options.worker === true ? {} : (options.worker ?? {}),
     onError: options.onError ?? ((error) => process.stderr.write(`ingat: ${error.message}\n`)),

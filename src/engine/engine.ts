@@ -1,6 +1,7 @@
 import type { Clock, Model } from "../core/contracts.ts";
 import type { IngatError } from "../core/errors.ts";
 import type { Scope } from "../core/scope.ts";
+import type { KnowledgeBackend } from "../knowledge/backend.ts";
 import type { Store } from "../store/store.ts";
 import type { Bank } from "./banks.ts";
 import type { Worker } from "./queue/worker.ts";
@@ -13,6 +14,8 @@ export interface Engine {
   readonly model: Model | undefined;
   readonly index: SearchIndex;
   readonly worker: Worker;
+  /** Where new collections are searched, when not in the store. */
+  readonly knowledge: KnowledgeBackend | undefined;
   /** Parsed configurations by bank name. Each use checks the stored tag. */
   readonly banks: Map<string, Bank>;
   /** Runs on all content before it is stored, embedded or sent to a model. */

@@ -98,9 +98,18 @@ export async function entityRows(db: Db, scopePk: number, ids: string[]): Promis
   return rows;
 }
 
-async function assemble(db: Db, scopePk: number, directory: Directory, id: string, now: number): Promise<Entity> {
+/** Undefined once all its attributes have expired, swept or not. */
+async function assemble(
+  db: Db,
+  scopePk: number,
+  directory: Directory,
+  id: string,
+  now: number,
+): Promise<Entity | undefined> {
   const members = directory.members(id);
-  const rows = (await entityRows(db, scopePk, members)).filter((row) => !hasExpired(row, now));
+  const stored = await entityRows(db, scopePk, members);
+  const rows = stored.filter((row) => !hasExpired(row, now));
+  if (id !== selfEntity && rows.length < stored.length && rows.every(isInternal)) return undefined;
   // Where merged entities disagree, the newest statement wins.
   const newest = [...groupBy(rows, (row) => row.field ?? "")].flatMap(([field, versions]) => {
     const row = versions.reduce((a, b) => (b.said_at >= a.said_at ? b : a));
@@ -125,7 +134,7 @@ async function readEntities(ref: ScopeRef, choose: (directory: Directory) => str
   const entities = [];
   for (const id of unique(choose(directory)))
     entities.push(await assemble(store.db, scopePk, directory, id, clock.now()));
-  return entities;
+  return entities.filter((entity) => entity !== undefined);
 }
 
 const isKnown = (entity: Entity) => entity.id !== selfEntity || Object.keys(entity.attributes).length > 0;
@@ -145,7 +154,8 @@ export function resolveEntity(directory: Directory, idOrName: string): string {
 
 export async function getEntity(ref: ScopeRef, idOrName: string): Promise<Entity> {
   const [entity] = await readEntities(ref, (directory) => [directory.root(resolveEntity(directory, idOrName))]);
-  return entity as Entity;
+  if (!entity) throw new IngatError("not_found", `There is no entity "${idOrName}" in this scope.`);
+  return entity;
 }
 
 async function state(

@@ -13,17 +13,18 @@ export interface EngineParts {
   embedder: EmbedderRuntime | undefined;
   rerank: Reranker | undefined;
   redact: Engine["redact"];
+  knowledge: Engine["knowledge"];
   clock?: Clock;
   worker: WorkerOptions | false;
   onError(error: IngatError): unknown;
 }
 
 export async function startEngine(parts: EngineParts): Promise<Engine> {
-  const { store, model, embedder, rerank, redact, clock = systemClock } = parts;
+  const { store, model, embedder, rerank, redact, knowledge, clock = systemClock } = parts;
   // A handler that throws or rejects must not take the worker down with it.
   const report = (error: IngatError) => void (async () => parts.onError(error))().catch(() => {});
   const index = await openSearchIndex({ store, clock, embedder, rerank, report });
-  const engine = { store, clock, model, index, redact, report, banks: new Map() } as Engine;
+  const engine = { store, clock, model, index, redact, knowledge, report, banks: new Map() } as Engine;
   const worker = new Worker(engine, parts.worker || {}, parts.missingModel);
   Object.assign(engine, { worker });
   if (parts.worker !== false) worker.start();

@@ -1,4 +1,4 @@
-import type { Updateable } from "kysely";
+import type { Insertable, Updateable } from "kysely";
 import type { Db } from "./store.ts";
 import type { BankRow, Tables } from "./tables.ts";
 
@@ -11,7 +11,7 @@ export function allBanks(db: Db): Promise<BankRow[]> {
 }
 
 /** Undefined when the name is taken. */
-export function insertBank(db: Db, bank: BankRow): Promise<BankRow | undefined> {
+export function insertBank(db: Db, bank: Insertable<Tables["banks"]>): Promise<BankRow | undefined> {
   return db
     .insertInto("banks")
     .values(bank)

@@ -25,6 +25,8 @@ interface Banks {
   earlier_schemas: JsonText;
   /** Fields that another API keeps and echoes. */
   annotations: JsonText;
+  /** When a process last took its turn at maintenance. */
+  maintained_at: Generated<number>;
   created_at: number;
   updated_at: number;
 }
@@ -85,6 +87,10 @@ interface Sessions {
   metadata: JsonText;
   annotations: JsonText;
   next_position: number;
+  /** The rolling summary has read the turns before this position. */
+  summarized_to: Generated<number>;
+  /** Its summary is stored, and some turns wait to be learned before they are archived. */
+  archive_due: Generated<Flag>;
   created_at: number;
   updated_at: number;
   ended_at: number | null;

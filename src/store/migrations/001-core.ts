@@ -17,6 +17,7 @@ async function createScopeTables({ table, index, pk, name, ownedBy }: Ddl): Prom
     "config_tag text not null",
     "earlier_schemas text not null",
     "annotations text not null",
+    "maintained_at bigint not null default 0",
     "created_at bigint not null",
     "updated_at bigint not null",
   ]);
@@ -66,6 +67,7 @@ async function createEventTables({ table, index, pk, name, ownedBy }: Ddl): Prom
   ]);
   await index("events", "by_time", "scope_pk, state, time, sequence");
   await index("events", "by_session", "scope_pk, session, position", { where: "session is not null" });
+  await index("events", "by_recall", "recalled_at", { where: "state = 'active'" });
   await index("events", "by_origin", "origin_pk", { where: "origin_pk is not null" });
   await index("events", "by_expiry", "expires_at", { where: "expires_at is not null" });
 
@@ -77,6 +79,8 @@ async function createEventTables({ table, index, pk, name, ownedBy }: Ddl): Prom
     "metadata text not null",
     "annotations text not null",
     "next_position bigint not null",
+    "summarized_to bigint not null default 0",
+    "archive_due smallint not null default 0",
     "created_at bigint not null",
     "updated_at bigint not null",
     "ended_at bigint",
@@ -84,6 +88,8 @@ async function createEventTables({ table, index, pk, name, ownedBy }: Ddl): Prom
     "unique (scope_pk, id)",
   ]);
   await index("sessions", "by_id", "id");
+  await index("sessions", "by_expiry", "expires_at", { where: "expires_at is not null" });
+  await index("sessions", "open", "updated_at", { where: "ended_at is null" });
 
   await table("tombstones", [
     `bank ${name} not null ${ownedBy("banks", "name")}`,
