@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
 import { describe, onTestFinished } from "vitest";
+import { openRuntime } from "../../src/api/open.ts";
+import { connectMemory } from "../../src/client/index.ts";
 import { openMemory } from "../../src/index.ts";
 import { openStore } from "../../src/store/open.ts";
 import { hashEmbedder } from "../../src/testing/index.ts";
@@ -69,15 +71,38 @@ export function freshStore(kind, open = openMemory) {
   };
 }
 
+/** `openMemory` by way of a real server and `ingat/client`. Closing the memory stops both. */
+async function openThroughServer({ bank, profiles, ...options }) {
+  const { startServer } = await import("../../src/server/start.ts");
+  const runtime = await openRuntime(options);
+  const server = await startServer(runtime, { port: 0, graceMs: 0 });
+  const stop = () => runtime.close().finally(server.close);
+  try {
+    const memory = await connectMemory({ url: server.url, bank, profiles, onError: options.onError });
+    const closeClient = memory.close.bind(memory);
+    memory.close = async () => void (await Promise.all([closeClient(), stop()]));
+    return memory;
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
 /**
- * Declares a suite once for each store. `open(options)` gives a memory on a new store, and `fresh()`
- * a store to open several times. Call them inside a test.
+ * Declares a suite once for each store, and once more through the client and a server on SQLite.
+ * `open(options)` gives a memory on a new store, and `fresh()` a store to open several times. Call them inside a test.
+ * A test that cannot cross HTTP checks `remote`; a whole suite passes `{ client: false }`.
  */
-export function eachStore(title, suite) {
-  const declare = (kind) => () =>
-    suite({ kind, fresh: () => freshStore(kind), open: (options) => freshStore(kind).open(options) });
+export function eachStore(title, suite, { client = true } = {}) {
+  const declare =
+    (kind, remote = false) =>
+    () => {
+      const fresh = () => freshStore(kind, remote ? openThroughServer : openMemory);
+      suite({ kind, remote, fresh, open: (options) => fresh().open(options) });
+    };
   describe(`${title} on SQLite`, declare("sqlite"));
   describe.skipIf(!needsPostgres())(`${title} on PostgreSQL`, declare("postgres"));
+  if (client) describe(`${title} through the client`, declare("sqlite", true));
 }
 
 /** A promise that the test resolves, to hold a model call open. */
