@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { IngatError } from "../../core/errors.ts";
+import { newId } from "../../core/ids.ts";
+import type { KnowledgeBackend } from "../../knowledge/backend.ts";
+import { collectionKey, readCollections, saveCollection } from "../../store/knowledge/collections.ts";
+import { countDocuments } from "../../store/knowledge/documents.ts";
+import type { CollectionRow } from "../../store/knowledge/tables.ts";
+import { deleteScope, lockOrCreateScope } from "../../store/scopes.ts";
+import { requireBank } from "../banks.ts";
+import type { BankRef, Engine } from "../engine.ts";
+import { purge } from "../erasure/erase.ts";
+
+export const collectionResult = z.object({
+  name: z.string(),
+  /** `built-in` or `chroma`. */
+  backend: z.string(),
+  /** Absent for a collection that you already had in Chroma, which is only searched. */
+  documents: z.int().optional(),
+});
+export type CollectionInfo = z.infer<typeof collectionResult>;
+
+export async function listCollections(ref: BankRef): Promise<CollectionInfo[]> {
+  const { store, knowledge } = ref.engine;
+  await requireBank(ref);
+  const collections: CollectionInfo[] = [];
+  for (const { name, backend, scope_pk } of await readCollections(store.db, ref.bank)) {
+    collections.push({ name, backend: backend ?? "built-in", documents: await countDocuments(store.db, scope_pk) });
+  }
+  if (!knowledge) return collections;
+  const existing = [...knowledge.existing.keys()].filter((name) => !collections.some((own) => own.name === name));
+  return [...collections, ...existing.map((name) => ({ name, backend: knowledge.name }))];
+}
+
+export async function findCollection(ref: BankRef, name: string): Promise<CollectionRow | undefined> {
+  const [collection] = await readCollections(ref.engine.store.db, ref.bank, [name]);
+  if (collection) return collection;
+  await requireBank(ref);
+  if (!ref.engine.knowledge?.existing.has(name)) return undefined;
+  throw new IngatError("invalid_input", `"${name}" is a Chroma collection of your own, which Ingat only searches.`);
+}
+
+export async function requireCollection(ref: BankRef, name: string): Promise<CollectionRow> {
+  const collection = await findCollection(ref, name);
+  if (!collection) throw new IngatError("not_found", `There is no collection "${name}". Add a document to make it.`);
+  return collection;
+}
+
+/** Where this process would index a new collection. The random part keeps banks and stores that share a server apart. */
+export function newPlace({ knowledge, embedder }: Engine, name: string): Omit<CollectionRow, "scope_pk" | "name"> {
+  if (!knowledge) return { backend: null, location: null, embedder: null };
+  if (!embedder) throw new IngatError("invalid_input", "A collection in Chroma needs an embedder.");
+  return { backend: knowledge.name, location: `ingat-${name.replaceAll(".", "_")}-${newId()}`, embedder: embedder.id };
+}
+
+export async function openCollection(ref: BankRef, name: string): Promise<CollectionRow> {
+  const { engine, bank } = ref;
+  const found = await findCollection(ref, name);
+  if (found) return found;
+  return engine.store.transaction(async (tx) => {
+    const scope = await lockOrCreateScope(tx, bank, collectionKey(name), engine.clock.now());
+    const [rival] = await readCollections(tx, bank, [name]);
+    if (rival) return rival;
+    const row = { scope_pk: scope.pk, ...newPlace(engine, name) };
+    await saveCollection(tx, row);
+    return { ...row, name };
+  });
+}
+
+export interface Outside {
+  backend: KnowledgeBackend;
+  location: string;
+}
+
+/** Undefined for a built-in collection. */
+export function outsideOf({ knowledge }: Engine, { name, backend, location }: CollectionRow): Outside | undefined {
+  if (location === null) return undefined;
+  if (knowledge?.name === backend) return { backend: knowledge, location };
+  throw new IngatError(
+    "missing_dependency",
+    `The collection "${name}" is indexed in ${backend}. Open the memory with \`knowledge: ${backend}(client)\` to reach it.`,
+  );
+}
+
+/** Undefined while this process's embedder is the one whose vectors the backend holds. */
+export function embedderMismatch({ embedder }: Engine, collection: CollectionRow): IngatError | undefined {
+  if (embedder?.id === collection.embedder) return undefined;
+  return new IngatError(
+    "embedder_mismatch",
+    `The vectors of the collection "${collection.name}" come from the embedder "${collection.embedder}". Use that one, or call knowledge.reindex with this one.`,
+  );
+}
+
+export async function dropOutside(engine: Engine, collection: CollectionRow): Promise<void> {
+  const outside = outsideOf(engine, collection);
+  await outside?.backend.drop(outside.location);
+}
+
+/** The backend goes first, so that a call that fails there can be repeated. */
+export async function dropCollection(ref: BankRef, name: string): Promise<{ documents: number }> {
+  const { engine } = ref;
+  const collection = await findCollection(ref, name);
+  let documents = 0;
+  if (collection) {
+    await dropOutside(engine, collection);
+    documents = await countDocuments(engine.store.db, collection.scope_pk);
+    await deleteScope(engine.store.db, collection.scope_pk);
+  }
+  await purge(engine, collection ? [collection.scope_pk] : []);
+  return { documents };
+}
+
+/** Before a bank is deleted: removes what its rows' cascade cannot reach. */
+export async function dropOutsideCollections({ engine, bank }: BankRef): Promise<void> {
+  for (const collection of await readCollections(engine.store.db, bank)) await dropOutside(engine, collection);
+}
