@@ -1,4 +1,4 @@
-import type { Clock, Model } from "../core/contracts.ts";
+import type { Clock, EmbedderRuntime, Model } from "../core/contracts.ts";
 import type { IngatError } from "../core/errors.ts";
 import type { Scope } from "../core/scope.ts";
 import type { KnowledgeBackend } from "../knowledge/backend.ts";
@@ -12,6 +12,7 @@ export interface Engine {
   readonly store: Store;
   readonly clock: Clock;
   readonly model: Model | undefined;
+  readonly embedder: EmbedderRuntime | undefined;
   readonly index: SearchIndex;
   readonly worker: Worker;
   /** Where new collections are searched, when not in the store. */

@@ -24,7 +24,7 @@ export async function startEngine(parts: EngineParts): Promise<Engine> {
   // A handler that throws or rejects must not take the worker down with it.
   const report = (error: IngatError) => void (async () => parts.onError(error))().catch(() => {});
   const index = await openSearchIndex({ store, clock, embedder, rerank, report });
-  const engine = { store, clock, model, index, redact, knowledge, report, banks: new Map() } as Engine;
+  const engine = { store, clock, model, embedder, index, redact, knowledge, report, banks: new Map() } as Engine;
   const worker = new Worker(engine, parts.worker || {}, parts.missingModel);
   Object.assign(engine, { worker });
   if (parts.worker !== false) worker.start();

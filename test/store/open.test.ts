@@ -14,47 +14,52 @@ import { eachStore, freshStore, scratchFolder } from "../support/stores.ts";
 const plain = { model: false, embedder: false, worker: false };
 const entry = new URL("../../src/index.ts", import.meta.url).href;
 
-eachStore("opening a store", ({ fresh }) => {
-  it("survives several processes starting at once", async () => {
-    const store = fresh();
-    const startAt = Date.now() + 2500;
-    const program = `
+eachStore(
+  "opening a store",
+  ({ fresh }) => {
+    it("survives several processes starting at once", async () => {
+      const store = fresh();
+      const startAt = Date.now() + 2500;
+      const program = `
       const { openMemory } = await import(${JSON.stringify(entry)});
       await new Promise((resolve) => setTimeout(resolve, ${startAt} - Date.now()));
       const memory = await openMemory(${JSON.stringify({ ...plain, ...store.location })});
       await memory.scope({ user_id: "ana" }).record("hello from " + process.pid);
       await memory.close();`;
-    const run = () => promisify(execFile)(process.execPath, ["--import", "tsx", "--input-type=module", "-e", program]);
-    await Promise.all([run(), run()]);
-    expect((await (await store.open()).scope({ user_id: "ana" }).events.list()).items).toHaveLength(2);
-  });
-
-  it("migrates once when opened several times at once in one process", async () => {
-    const store = fresh();
-    const memories = await Promise.all([1, 2, 3, 4].map(() => store.open()));
-    await Promise.all(memories.map((memory, index) => memory.scope({ user_id: "ana" }).record(`note ${index}`)));
-    expect((await memories[0].scope({ user_id: "ana" }).events.list()).items).toHaveLength(4);
-  });
-
-  it("refuses a store that is newer than the code", async () => {
-    const { location } = fresh();
-    const store = await openStore(location);
-    await store.db.insertInto("migrations").values({ version: 99, applied_at: 0 }).execute();
-    await store.close();
-    await expect(openMemory({ ...plain, ...location })).rejects.toMatchObject({
-      code: "store_version",
-      message: expect.stringContaining("Upgrade"),
+      const run = () =>
+        promisify(execFile)(process.execPath, ["--import", "tsx", "--input-type=module", "-e", program]);
+      await Promise.all([run(), run()]);
+      expect((await (await store.open()).scope({ user_id: "ana" }).events.list()).items).toHaveLength(2);
     });
-  });
 
-  it("names the migrate command when it may not migrate", async () => {
-    const opening = openMemory({ ...plain, ...fresh().location, migrate: false });
-    await expect(opening).rejects.toMatchObject({
-      code: "store_version",
-      message: expect.stringContaining("ingat migrate"),
+    it("migrates once when opened several times at once in one process", async () => {
+      const store = fresh();
+      const memories = await Promise.all([1, 2, 3, 4].map(() => store.open()));
+      await Promise.all(memories.map((memory, index) => memory.scope({ user_id: "ana" }).record(`note ${index}`)));
+      expect((await memories[0].scope({ user_id: "ana" }).events.list()).items).toHaveLength(4);
     });
-  });
-});
+
+    it("refuses a store that is newer than the code", async () => {
+      const { location } = fresh();
+      const store = await openStore(location);
+      await store.db.insertInto("migrations").values({ version: 99, applied_at: 0 }).execute();
+      await store.close();
+      await expect(openMemory({ ...plain, ...location })).rejects.toMatchObject({
+        code: "store_version",
+        message: expect.stringContaining("Upgrade"),
+      });
+    });
+
+    it("names the migrate command when it may not migrate", async () => {
+      const opening = openMemory({ ...plain, ...fresh().location, migrate: false });
+      await expect(opening).rejects.toMatchObject({
+        code: "store_version",
+        message: expect.stringContaining("ingat migrate"),
+      });
+    });
+  },
+  { client: false },
+);
 
 describe("a SQLite file", () => {
   it("is made with its folder, readable by its owner alone", async () => {
