@@ -4,17 +4,20 @@ import { IngatError } from "../core/errors.ts";
 import type { CheckedEvent } from "../core/event.ts";
 import { canonicalJson } from "../core/json.ts";
 import type { LearnOptions } from "../core/learn-options.ts";
-import { groupBy } from "../core/lists.ts";
-import { storable } from "../core/text.ts";
-import { eventsById, insertEvents, type NewEventRow } from "../store/events.ts";
-import { reservePositions } from "../store/sessions.ts";
+import { groupBy, unique } from "../core/lists.ts";
+import { eventsById, eventsByPk, insertEvents, type NewEventRow } from "../store/events.ts";
+import { lockScope } from "../store/scopes.ts";
+import { saveSession } from "../store/sessions.ts";
 import type { EventRow, JobRow } from "../store/tables.ts";
 import { erasedIds } from "../store/tombstones.ts";
 import type { Engine, ScopeRef } from "./engine.ts";
+import { isReadable } from "./events.ts";
 import { type ExpiryOptions, expiryOf } from "./expiry.ts";
 import { queueLearning } from "./learning/enqueue.ts";
+import { changeEvents } from "./lifecycle/archive.ts";
 import { redacted } from "./redaction.ts";
 import { nextSequence, type ScopeWrite, writeScope } from "./scopes.ts";
+import { earliest, openSession } from "./sessions/sessions.ts";
 
 export const recordedResult = z.object({
   id: z.string(),
@@ -38,25 +41,35 @@ export interface Recording {
   job: JobRow | undefined;
 }
 
-/** Stores events, their index entries and their learning job in one transaction. */
-export async function record(ref: ScopeRef, events: NewEvent[], options: RecordOptions = {}): Promise<Recording> {
+/** Stores events, their index entries and their learning job in one transaction, which `alongside` can join. */
+export async function record(
+  ref: ScopeRef,
+  events: NewEvent[],
+  options: RecordOptions = {},
+  alongside: (write: ScopeWrite, append: () => Promise<Recording>) => Promise<Recording> = (_, append) => append(),
+): Promise<Recording> {
   const { engine } = ref;
   const clean = await redactEvents(engine, events);
-  const { learn } = options;
-  const cleanLearn = typeof learn === "object" ? { ...learn, metadata: await redacted(engine, learn.metadata) } : learn;
-  const recording = await writeScope(ref, (write) => appendEvents(write, clean, { ...options, learn: cleanLearn }));
+  const learn = typeof options.learn === "object" ? await redactLearning(engine, options.learn) : options.learn;
+  const recording = await writeScope(ref, (write) =>
+    alongside(write, () => appendEvents(write, clean, { ...options, learn })),
+  );
   if (recording.job) engine.worker.expect(recording.job);
   return recording;
+}
+
+async function redactLearning(engine: Engine, learn: LearnOptions): Promise<LearnOptions> {
+  return { ...learn, metadata: await redacted(engine, learn.metadata), labels: await redacted(engine, learn.labels) };
 }
 
 export async function redactEvents(engine: Engine, events: NewEvent[]): Promise<NewEvent[]> {
   if (!engine.redact) return events;
   const clean = [];
   for (const event of events) {
-    const text = storable(await redacted(engine, event.text ?? ""));
     clean.push({
       ...event,
-      text,
+      text: await redacted(engine, event.text),
+      speaker: await redacted(engine, event.speaker),
       payload: await redacted(engine, event.payload),
       metadata: await redacted(engine, event.metadata),
     });
@@ -67,30 +80,48 @@ export async function redactEvents(engine: Engine, events: NewEvent[]): Promise<
 /** `record` inside the caller's transaction, for events that are already redacted. */
 export async function appendEvents(write: ScopeWrite, events: NewEvent[], options: RecordOptions): Promise<Recording> {
   const { tx, scope, now } = write;
-  const givenIds = [...new Set(events.flatMap((event) => event.id ?? []))];
+  const givenIds = unique(events.flatMap((event) => event.id ?? []));
   const stored = await eventsById(tx, scope.pk, givenIds);
   const erased = await erasedIds(tx, scope, givenIds);
+  const origins = await liveOrigins(write, events);
   const known = new Map<string, NewEventRow>(stored.map((row) => [row.id, row]));
   const expiresAt = expiryOf(options, now, write.bank.config.retention.eventTtl) ?? null;
 
-  const fresh: NewEventRow[] = [];
+  /** New events, and old ones that return to a transcript that was cleared. */
+  const placed = new Set<NewEventRow>();
   const results = events.map((event): Recorded => {
-    const row = { ...toRow(event, write), learnable: options.learn === false ? 0 : 1, expires_at: expiresAt } as const;
-    if (erased.has(row.id)) return { id: row.id, status: "erased" };
+    const origin = event.origin === undefined ? undefined : origins.get(event.origin);
+    const expires_at = earliest(expiresAt, origin?.expires_at ?? null);
+    const row = { ...toRow(event, write), learnable: options.learn === false ? 0 : 1, expires_at } as const;
+    if (erased.has(row.id) || (event.origin !== undefined && !origin)) return { id: row.id, status: "erased" };
     const twin = known.get(row.id);
-    if (twin && options.onConflict !== "skip") refuseOtherContent(twin, row);
-    if (twin) return { id: row.id, status: "duplicate" };
-    known.set(row.id, row);
-    fresh.push(row);
+    if (twin) {
+      if (!isReadable(twin as EventRow, now)) return { id: row.id, status: "duplicate" };
+      if (options.onConflict !== "skip") refuseOtherContent(twin, row);
+      const cleared = twin.session !== null && twin.session === row.session && twin.position === null;
+      if (!cleared || placed.has(twin)) return { id: row.id, status: "duplicate" };
+    } else known.set(row.id, row);
+    placed.add(twin ?? row);
     return { id: row.id, status: "recorded" };
   });
 
-  await place(write, fresh);
+  const fresh = [...placed].filter((row) => row.pk === undefined);
+  await number(write, fresh);
+  await place(write, [...placed]);
   const rows = await insertEvents(tx, fresh);
   if (rows.length > 0) await write.engine.index.put(tx, scope.pk, { events: rows });
+  for (const back of stored.filter((row) => placed.has(row)))
+    await changeEvents(write, [back], { position: back.position });
   const job =
     options.learn === false ? undefined : await queueLearning(write, rows, options.learn === true ? {} : options.learn);
   return { events: results, rows: [...stored, ...rows], job };
+}
+
+/** Locks the scopes that are copied from, or an erasure there could miss a copy that is being made. */
+async function liveOrigins({ tx, now }: ScopeWrite, events: NewEvent[]): Promise<Map<number, EventRow>> {
+  const pks = unique(events.flatMap((event) => event.origin ?? []));
+  for (const pk of unique((await eventsByPk(tx, pks)).map((row) => row.scope_pk))) await lockScope(tx, { pk });
+  return new Map((await eventsByPk(tx, pks)).filter((row) => isReadable(row, now)).map((row) => [row.pk, row]));
 }
 
 function toRow(event: NewEvent, { scope, now }: ScopeWrite) {
@@ -117,7 +148,6 @@ function toRow(event: NewEvent, { scope, now }: ScopeWrite) {
 
 /** Time is not compared, since a client that retries often stamps its events again. */
 function refuseOtherContent(stored: NewEventRow, sent: NewEventRow): void {
-  if (stored.state === "expired") return;
   const differs =
     (["text", "type", "role", "speaker", "session"] as const).find((field) => stored[field] !== sent[field]) ??
     (["payload", "metadata"] as const).find((field) => !sameJson(stored[field], sent[field]));
@@ -132,14 +162,23 @@ function sameJson(a: string | null | undefined, b: string | null | undefined): b
   return a === b || canonicalJson(JSON.parse(a ?? "null")) === canonicalJson(JSON.parse(b ?? "null"));
 }
 
-/** Gives each new event its order of arrival, and its position in its session. */
-async function place(write: ScopeWrite, rows: NewEventRow[]): Promise<void> {
+/** Gives each new event its order of arrival. */
+async function number(write: ScopeWrite, rows: NewEventRow[]): Promise<void> {
   if (rows.length === 0) return;
   let sequence = await nextSequence(write, rows.length);
   for (const row of rows) row.sequence = sequence++;
-  for (const [session, turns] of groupBy(rows, (row) => row.session)) {
-    if (!session) continue;
-    let position = await reservePositions(write.tx, write.scope.pk, session, turns.length, write.now);
-    for (const turn of turns) turn.position = position++;
+}
+
+/** Puts each turn at the end of its session, which is made or reopened as needed. */
+async function place(write: ScopeWrite, rows: NewEventRow[]): Promise<void> {
+  for (const [id, turns] of groupBy(rows, (row) => row.session)) {
+    if (!id) continue;
+    const session = await openSession(write, id);
+    let next_position = session.next_position;
+    for (const turn of turns) {
+      turn.position = next_position++;
+      turn.expires_at = earliest(turn.expires_at ?? null, session.expires_at);
+    }
+    await saveSession(write.tx, session.pk, { next_position, updated_at: write.now, ended_at: null, archive_due: 0 });
   }
 }

@@ -1,37 +1,104 @@
+import type { Insertable, Updateable } from "kysely";
+import { unexpired } from "./conditions.ts";
 import type { Db } from "./store.ts";
+import type { EventRow, SessionRow, Tables } from "./tables.ts";
 
-/** Reserves `count` positions in a session, which is made or reopened as needed. Returns the first. */
-export async function reservePositions(
-  tx: Db,
-  scopePk: number,
-  id: string,
-  count: number,
-  now: number,
-): Promise<number> {
-  const { next_position } = await tx
-    .insertInto("sessions")
-    .values({
-      scope_pk: scopePk,
-      id,
-      state: "{}",
-      metadata: "{}",
-      annotations: "{}",
-      next_position: count,
-      created_at: now,
-      updated_at: now,
-    })
-    .onConflict((conflict) =>
-      conflict.columns(["scope_pk", "id"]).doUpdateSet((eb) => ({
-        next_position: eb("sessions.next_position", "+", count),
-        updated_at: now,
-        ended_at: null,
-      })),
-    )
-    .returning("next_position")
-    .executeTakeFirstOrThrow();
-  return next_position - count;
+export type SessionChange = Updateable<Tables["sessions"]>;
+
+export function findSession(db: Db, scopePk: number, id: string): Promise<SessionRow | undefined> {
+  return db.selectFrom("sessions").selectAll().where("scope_pk", "=", scopePk).where("id", "=", id).executeTakeFirst();
+}
+
+export function insertSession(tx: Db, session: Insertable<Tables["sessions"]>): Promise<SessionRow> {
+  return tx.insertInto("sessions").values(session).returningAll().executeTakeFirstOrThrow();
+}
+
+export function saveSession(tx: Db, pk: number, change: SessionChange): Promise<SessionRow> {
+  return tx.updateTable("sessions").set(change).where("pk", "=", pk).returningAll().executeTakeFirstOrThrow();
 }
 
 export async function deleteSession(tx: Db, scopePk: number, id: string): Promise<void> {
   await tx.deleteFrom("sessions").where("scope_pk", "=", scopePk).where("id", "=", id).execute();
+}
+
+/** Expired ones too. */
+export function allSessions(db: Db, scopePk: number): Promise<SessionRow[]> {
+  return db.selectFrom("sessions").selectAll().where("scope_pk", "=", scopePk).orderBy("pk").execute();
+}
+
+export function newestSessions(
+  db: Db,
+  scopePk: number,
+  now: number,
+  { ended, beforePk, limit }: { ended?: boolean; beforePk?: number; limit: number },
+): Promise<SessionRow[]> {
+  let query = db.selectFrom("sessions").selectAll().where("scope_pk", "=", scopePk).where(unexpired(now));
+  if (ended !== undefined) query = query.where("ended_at", ended ? "is not" : "is", null);
+  if (beforePk !== undefined) query = query.where("pk", "<", beforePk);
+  return query.orderBy("pk", "desc").limit(limit).execute();
+}
+
+/** Oldest first, each with its scope's key. */
+export function sessionsOfBank(
+  db: Db,
+  bank: string,
+  now: number,
+  { id, afterPk = 0, limit }: { id?: string; afterPk?: number; limit?: number },
+): Promise<(SessionRow & { key: string })[]> {
+  const query = db
+    .selectFrom("sessions")
+    .innerJoin("scopes", "scopes.pk", "scope_pk")
+    .selectAll("sessions")
+    .select("scopes.key")
+    .where((eb) => eb.and({ bank, "sessions.id": id }))
+    .where("sessions.pk", ">", afterPk)
+    .where(unexpired(now))
+    .orderBy("sessions.pk");
+  return (limit === undefined ? query : query.limit(limit)).execute();
+}
+
+function eventsIn(db: Db, scopePk: number, session: string) {
+  return db.selectFrom("events").where("scope_pk", "=", scopePk).where("session", "=", session);
+}
+
+function turnsIn(db: Db, scopePk: number, session: string, now: number) {
+  return eventsIn(db, scopePk, session).where("position", "is not", null).where(unexpired(now));
+}
+
+export interface TurnQuery {
+  /** Positions, themselves left out. */
+  after?: number;
+  before?: number;
+  newestFirst?: boolean;
+  limit?: number;
+}
+
+/** Part of a session's transcript, archived turns included. */
+export function turnsOf(db: Db, scopePk: number, session: string, now: number, part: TurnQuery): Promise<EventRow[]> {
+  let query = turnsIn(db, scopePk, session, now).selectAll();
+  if (part.after !== undefined) query = query.where("position", ">", part.after);
+  if (part.before !== undefined) query = query.where("position", "<", part.before);
+  if (part.limit !== undefined) query = query.limit(part.limit);
+  return query.orderBy("position", part.newestFirst ? "desc" : "asc").execute();
+}
+
+export async function countTurns(db: Db, scopePk: number, session: string, now: number, before: number) {
+  const { count } = await turnsIn(db, scopePk, session, now)
+    .select((eb) => eb.fn.countAll<number>().as("count"))
+    .where("position", "<", before)
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+/** In order of arrival, with those that were cleared from the transcript, and those due to be swept. */
+export function sessionEvents(db: Db, scopePk: number, session: string): Promise<EventRow[]> {
+  return eventsIn(db, scopePk, session).selectAll().where("state", "!=", "expired").orderBy("sequence").execute();
+}
+
+/** Above 0 only when an expired session of the same id has left turns that are not yet swept. */
+export async function firstFreePosition(db: Db, scopePk: number, session: string): Promise<number> {
+  const { last } = await eventsIn(db, scopePk, session)
+    .select((eb) => eb.fn.max("position").as("last"))
+    .executeTakeFirstOrThrow();
+  return (last ?? -1) + 1;
 }

@@ -9,11 +9,13 @@ import { type Call, callsTo, type OptionsOf, type Transport } from "../transport
 import { Entities } from "./entities.ts";
 import { asEvents, Events, type EventsInput } from "./events.ts";
 import { Memories } from "./memories.ts";
+import { Procedures } from "./procedures.ts";
 import type { ProfileOf, ProfileSchemas } from "./schemas.ts";
+import { Session, Sessions } from "./sessions.ts";
 import { Values } from "./values.ts";
 
 export interface ScopeOptions {
-  /** Scopes that `search` and `context` read too. Nothing is ever written to them. */
+  /** Scopes that `search`, `context` and `procedures.find` read too. Nothing is ever written to them. */
   alsoRead?: Scope[];
 }
 
@@ -30,6 +32,8 @@ export class ScopedMemory<Schemas extends ProfileSchemas = ProfileSchemas> {
   readonly events: Events;
   readonly memories: Memories;
   readonly entities: Entities;
+  readonly sessions: Sessions;
+  readonly procedures: Procedures;
   readonly values: Values;
   readonly #call: Call;
   readonly #alsoRead: Scope[] | undefined;
@@ -42,7 +46,14 @@ export class ScopedMemory<Schemas extends ProfileSchemas = ProfileSchemas> {
     this.events = new Events(this.#call);
     this.memories = new Memories(this.#call);
     this.entities = new Entities(this.#call);
+    this.sessions = new Sessions(this.#call);
+    this.procedures = new Procedures(this.#call, this.#alsoRead);
     this.values = new Values(this.#call);
+  }
+
+  /** One conversation. The handle costs nothing to make, and the first write starts the session. */
+  session(id: string): Session {
+    return new Session(this.#call, id);
   }
 
   /** Stores events. They are on disk and searchable when this returns, and are learned from in the background. */

@@ -1,1 +1,66 @@
-export const procedureOperations = {};
+import { z } from "zod";
+import { limits } from "../../core/limits.ts";
+import { scopeShape } from "../../core/scope.ts";
+import { filledTextShape, jsonObjectShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
+import { procedureShape } from "../../core/values.ts";
+import { learnedProcedureResult, learnFromSession } from "../../engine/procedures/learn.ts";
+import {
+  createProcedure,
+  findProcedures,
+  listProcedures,
+  procedureResult,
+  recordOutcome,
+} from "../../engine/procedures/procedures.ts";
+import { scopeOperation } from "../operation.ts";
+import { claimFields } from "./profiles.ts";
+
+export const procedureOperations = {
+  "procedures.create": scopeOperation({
+    summary: "Store a procedure: its name, when to use it, and its steps.",
+    access: "write",
+    input: procedureShape.extend({
+      /** Your own id, unique in the bank. */
+      id: nameShape.optional(),
+      metadata: jsonObjectShape.optional(),
+      ...claimFields,
+    }),
+    output: procedureResult,
+    run: createProcedure,
+  }),
+  "procedures.list": scopeOperation({
+    summary: "List procedures, newest first.",
+    access: "read",
+    input: z.strictObject(pageFields),
+    output: pageResult(procedureResult),
+    run: listProcedures,
+  }),
+  "procedures.find": scopeOperation({
+    summary: "Find the procedures that suit a task, best first. Those that have worked rank higher.",
+    access: "read",
+    input: z.strictObject({
+      task: filledTextShape.max(limits.queryLength),
+      /** Other scopes of the bank to read as well. */
+      alsoRead: z.array(scopeShape).max(limits.alsoRead).default([]),
+      limit: z.int().min(1).max(limits.pageSize).default(3),
+      minSimilarity: z.number().min(-1).max(1).optional(),
+      /** Also search cold storage. */
+      archived: z.boolean().optional(),
+    }),
+    output: z.array(procedureResult),
+    run: findProcedures,
+  }),
+  "procedures.learn": scopeOperation({
+    summary: "Learn a procedure from a session whose tool calls solved a task.",
+    access: "write",
+    input: z.strictObject({ session: nameShape }),
+    output: learnedProcedureResult,
+    run: (ref, { session }) => learnFromSession(ref, session),
+  }),
+  "procedures.outcome": scopeOperation({
+    summary: "Record that following a procedure succeeded or failed.",
+    access: "write",
+    input: z.strictObject({ id: nameShape, outcome: z.enum(["success", "failure"]) }),
+    output: procedureResult,
+    run: (ref, { id, outcome }) => recordOutcome(ref, id, outcome),
+  }),
+};

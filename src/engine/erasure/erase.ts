@@ -3,7 +3,7 @@ import { IngatError } from "../../core/errors.ts";
 import { pksOf, unique } from "../../core/lists.ts";
 import { scopeResult } from "../../core/shapes.ts";
 import { isInternal } from "../../core/slot.ts";
-import { deleteEvents, eventsByPk } from "../../store/events.ts";
+import { deleteEvents, type EventKey, eventsByPk } from "../../store/events.ts";
 import { blankJobErrors, releaseJobEvents } from "../../store/jobs.ts";
 import { deleteRejections } from "../../store/rejections.ts";
 import { quotesOf } from "../../store/revisions.ts";
@@ -46,7 +46,14 @@ export async function erase(
 ): Promise<Receipt> {
   const plans = await engine.store.transaction(async (tx) => {
     const plans = await planErasure(tx, await select(tx));
-    if (!dryRun) for (const plan of plans) await carryOut(await writeOn(engine, tx, plan.scope), plan);
+    for (const plan of dryRun ? [] : plans) {
+      await addTombstones(
+        tx,
+        plan.scope,
+        plan.events.map((event) => event.id),
+      );
+      await carryOut(await writeOn(engine, tx, plan.scope), plan);
+    }
     return plans;
   });
   if (!dryRun) {
@@ -57,6 +64,12 @@ export async function erase(
     for (const plan of plans) if (plan.refolded.length > 0) await engine.index.embedNew(plan.scope.pk);
   }
   return receiptFor(plans, dryRun);
+}
+
+/** Takes events back as if they had never been recorded. Unlike an erasure, it lets their ids be used again. */
+export async function retract({ engine, tx, scope }: ScopeWrite, events: EventKey[]): Promise<void> {
+  for (const plan of await planErasure(tx, [{ scope, events }]))
+    await carryOut(await writeOn(engine, tx, plan.scope), plan);
 }
 
 /** Clears what committed deletes leave behind: this process's caches, and the store's files. */
@@ -71,11 +84,6 @@ export async function purge({ index, store }: Engine, scopePks: number[]): Promi
 
 async function carryOut(write: ScopeWrite, { whole, events, revisions, alsoErase }: Plan): Promise<void> {
   const { tx, scope, engine } = write;
-  await addTombstones(
-    tx,
-    scope,
-    events.map((event) => event.id),
-  );
   if (whole) return deleteScope(tx, scope.pk);
 
   const erased = new Set(pksOf(events));

@@ -5,12 +5,23 @@ import { jobEventPks, nextDueJob, releaseJobEvents, updateJob } from "../../stor
 import { lockScope } from "../../store/scopes.ts";
 import type { Engine } from "../engine.ts";
 import { runLearning } from "../learning/run.ts";
+import { runProcedureLearning } from "../procedures/learn.ts";
 import type { ScopeWrite } from "../scopes.ts";
+import { archiveAfterLearning, runFinalSummary } from "../sessions/end.ts";
+import { runRollingSummary } from "../sessions/rolling.ts";
 import { enqueue } from "./enqueue.ts";
 import { type JobRun, Superseded, startRun } from "./job-run.ts";
 import { type LeaseState, takeLease } from "./lease.ts";
 
-const handlers: Record<string, (run: JobRun) => Promise<void>> = { learn: runLearning };
+const handlers: Record<string, (run: JobRun) => Promise<void>> = {
+  async learn(run) {
+    await runLearning(run);
+    await archiveAfterLearning(run);
+  },
+  summarize: runFinalSummary,
+  "rolling-summary": runRollingSummary,
+  procedure: runProcedureLearning,
+};
 
 /** An outage is waited out for about three hours. A model that keeps answering badly is given up on sooner. */
 const attemptLimits = { outage: 12, other: 5 };
