@@ -1,0 +1,63 @@
+import type { HitKind } from "../../recall/hit.ts";
+import { defineCommand } from "../command.ts";
+import { flag, usageError } from "../flags.ts";
+import { openForRecall, recallFlags } from "../recall.ts";
+import { showScope, showTime } from "../terminal-text.ts";
+
+const shownLength = 400;
+
+export const command = defineCommand({
+  args: "[query...]",
+  about: "With --collections and no scope, it searches documents alone.",
+  flags: {
+    ...recallFlags,
+    until: flag.text("time", "Only before this time"),
+    limit: flag.count("The most hits (default: 10)"),
+    kinds: flag.list(
+      "kinds",
+      "Of event, fact, entity, procedure, summary, document, profile (default: all but profile)",
+    ),
+    archived: flag.toggle("Search the archive too"),
+    explain: flag.toggle("Say why each hit ranked where it did"),
+  },
+  examples: [
+    'ingat search "where does Ana live" --scope user_id=ana',
+    "ingat search invoice --scope user_id=ana --kinds fact --since 90d --json",
+    'ingat search "refund window" --collections handbook',
+  ],
+  async run(call) {
+    const { scope, collections, since, until, limit, kinds, archived, explain, alsoRead } = call.flags;
+    const query = await (await import("../input.ts")).readWords(call, "a query");
+    const shared = { ...(collections && { collections }), limit, explain, signal: call.signal };
+    async function searchDocuments() {
+      if (since || until || kinds || archived || alsoRead)
+        throw usageError("--since, --until, --kinds, --archived and --also-read need --scope.");
+      const { memory } = await call.open({ ifMissing: "empty", uses: ["embedder"] });
+      return memory.knowledge.search(query, shared);
+    }
+    const hits =
+      collections && !scope
+        ? await searchDocuments()
+        : await (await openForRecall(call)).search(query, {
+            ...shared,
+            since,
+            until,
+            archived,
+            kinds: kinds as HitKind[] | undefined,
+          });
+    await call.out.result(
+      hits,
+      hits.map(({ score, kind, time, id, scope, text, speaker, explanation }) => ({
+        score: score.toFixed(2),
+        why: Object.entries(explanation?.parts ?? {}).map(([name, part]) => `${name} ${part.toFixed(2)}`),
+        words: explanation?.words,
+        kind,
+        when: showTime(time),
+        id,
+        scope: alsoRead && showScope(scope),
+        text: `${speaker ? `${speaker}: ` : ""}${text.length > shownLength ? `${text.slice(0, shownLength)}…` : text}`,
+      })),
+    );
+    if (hits.length === 0 && !call.out.json) call.out.note("Nothing was found.");
+  },
+});

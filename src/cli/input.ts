@@ -1,0 +1,44 @@
+import { readFile } from "node:fs/promises";
+import { addAbortSignal } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { IngatError, messageOf } from "../core/errors.ts";
+import type { Call } from "./call.ts";
+import { usageError } from "./flags.ts";
+
+const decodeText = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+
+export async function readTextFile(path: string): Promise<string> {
+  const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === "ENOENT") throw new IngatError("not_found", `There is no file at ${path}.`);
+    throw usageError(error.code === "EISDIR" ? `${path} is a folder, not a file.` : `${messageOf(error)}.`);
+  });
+  return decodeText(bytes);
+}
+
+export async function readStandardInput({ host, signal }: Pick<Call, "host" | "signal">): Promise<string> {
+  return decodeText(await buffer(addAbortSignal(signal, host.stdin)));
+}
+
+/** The arguments as one text or, when there are none or only `-`, standard input. */
+export async function readWords(call: Pick<Call, "args" | "host" | "signal">, what: string): Promise<string> {
+  const typed = call.args.join(" ");
+  const piped = typed === "-" || (call.args.length === 0 && !call.host.stdin.isTTY);
+  const text = piped ? (await readStandardInput(call)).replace(/\r?\n$/, "") : typed;
+  if (text.trim() === "") throw usageError(`Give ${what} as an argument or on standard input.`);
+  return text;
+}
+
+/** `source` is named in the error, which never quotes the text, since that may hold a key. */
+export function parseJson(text: string, source: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (text.trim() === "") throw usageError(`${source} is empty.`);
+    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+    const line = text.slice(0, Number(position)).split("\n").length;
+    const place = position && text.trim().includes("\n") ? ` at line ${line}` : "";
+    throw usageError(
+      `${source} is not valid JSON${place}. JSON needs straight double quotes, and allows no comments or trailing commas.`,
+    );
+  }
+}
