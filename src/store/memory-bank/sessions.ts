@@ -1,0 +1,107 @@
+import type { Scope } from "../../core/scope.ts";
+import { unexpired } from "../conditions.ts";
+import { type Db, slices } from "../store.ts";
+import type { EventRow, SessionRow } from "../tables.ts";
+import { type Stretch, scopesWith, stretchOf } from "./listing.ts";
+
+/** With its scope's key, and the id that it has claimed in the bank, if any. */
+export type ScopedSession = SessionRow & { key: string; claimed: string | null };
+
+/** The bank's sessions whose scope names a user. */
+function userSessions(db: Db, bank: string, containing: Scope[]) {
+  const query = db
+    .selectFrom("sessions")
+    .innerJoin("scopes", "scopes.pk", "sessions.scope_pk")
+    .leftJoin("memory_bank_session_ids as claim", "claim.session_pk", "sessions.pk")
+    .selectAll("sessions")
+    .select(["scopes.key", "claim.id as claimed"])
+    .where("scopes.bank", "=", bank)
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom("scope_pairs")
+          .select("pair")
+          .whereRef("scope_pairs.scope_pk", "=", "scopes.pk")
+          .where("pair", ">", '["user_id",')
+          .where("pair", "<", '["user_id"-'),
+      ),
+    );
+  return containing.length > 0 ? query.where("sessions.scope_pk", "in", scopesWith(db, bank, containing)) : query;
+}
+
+/** Up to two, the one that has claimed the id first: enough to tell whether the id is ambiguous. */
+export function sessionsNamed(
+  db: Db,
+  bank: string,
+  containing: Scope[],
+  name: { id: string } | { pk: number },
+  now: number,
+): Promise<ScopedSession[]> {
+  return userSessions(db, bank, containing)
+    .where((eb) => ("id" in name ? eb("sessions.id", "=", name.id) : eb("sessions.pk", "=", name.pk)))
+    .where(unexpired(now))
+    .orderBy((eb) => eb("claim.id", "is", null))
+    .limit(2)
+    .execute();
+}
+
+export function userSessionsOfBank(
+  db: Db,
+  bank: string,
+  containing: Scope[],
+  now: number,
+  stretch: Stretch<"created_at" | "updated_at">,
+): Promise<ScopedSession[]> {
+  return stretchOf(userSessions(db, bank, containing).where(unexpired(now)), "sessions", stretch);
+}
+
+/** False when another session holds the id. One that has expired gives it up. */
+export async function claimSessionId(tx: Db, bank: string, session: SessionRow, now: number): Promise<boolean> {
+  const expired = tx.selectFrom("sessions").select("pk").where("id", "=", session.id).where("expires_at", "<=", now);
+  await tx.deleteFrom("memory_bank_session_ids").where("bank", "=", bank).where("session_pk", "in", expired).execute();
+  const claim = await tx
+    .insertInto("memory_bank_session_ids")
+    .values({ bank, id: session.id, session_pk: session.pk })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("id")
+    .executeTakeFirst();
+  return claim !== undefined;
+}
+
+function readableEvents(db: Db, session: SessionRow, now: number) {
+  return db
+    .selectFrom("events")
+    .selectAll()
+    .where("scope_pk", "=", session.scope_pk)
+    .where("session", "=", session.id)
+    .where("position", "is not", null)
+    .where(unexpired(now));
+}
+
+export function eventsOfSession(
+  db: Db,
+  session: SessionRow,
+  now: number,
+  stretch: Stretch<"time">,
+): Promise<EventRow[]> {
+  return stretchOf(readableEvents(db, session, now), "events", stretch);
+}
+
+/** In order, from `start` and before `end`. */
+export function eventsBetween(
+  db: Db,
+  session: SessionRow,
+  now: number,
+  start?: number,
+  end?: number,
+): Promise<EventRow[]> {
+  let query = readableEvents(db, session, now);
+  if (start !== undefined) query = query.where("time", ">=", start);
+  if (end !== undefined) query = query.where("time", "<", end);
+  return query.orderBy("time").orderBy("pk").execute();
+}
+
+export async function markLearnable(tx: Db, eventPks: number[]): Promise<void> {
+  for (const slice of slices(eventPks)) {
+    await tx.updateTable("events").set({ learnable: 1 }).where("pk", "in", slice).execute();
+  }
+}
