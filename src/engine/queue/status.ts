@@ -24,7 +24,7 @@ export type Backlog = z.infer<typeof backlogResult>;
 export const statusResult = backlogResult.extend({
   /** The language model of the process that answered. */
   model: z.string().nullable(),
-  /** Rows of the bank that are found by keyword but not yet by meaning. */
+  /** Rows that are found by keyword but not yet by meaning. */
   unembedded: z.int(),
   /** The first hundred, failures first. */
   jobs: z.array(
@@ -84,7 +84,7 @@ export async function status(ref: BankRef, scope: Scope | undefined): Promise<St
   return {
     ...(await backlogOf(ref, part)),
     model: model?.id ?? null,
-    unembedded: await index.countPending(ref.bank),
+    unembedded: await index.countPending(ref.bank, part.scopePk),
     jobs: jobs.map((job) => ({
       id: job.id,
       kind: job.kind,
