@@ -48,13 +48,20 @@ const optionsShape = z.strictObject({
   fetch: callback,
 });
 
-const slowOperations: ReadonlySet<OperationName> = new Set([
+const slowOperations = new Set<OperationName>([
   "remember",
   "settle",
   "relearn",
+  "sessions.end",
+  "sessions.window",
+  "procedures.learn",
+  "knowledge.add",
+  "knowledge.reindex",
+  "knowledge.drop",
+  "forget",
   "scopes.forget",
   "banks.delete",
-] as const);
+]);
 const startMs = 3000;
 
 /**

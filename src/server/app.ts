@@ -5,9 +5,12 @@ import type { Runtime } from "../api/open.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
 import { hasHadKeys } from "../store/keys/keys.ts";
 import { authenticator } from "./authenticate.ts";
+import { readJson } from "./body.ts";
 import { errorResponse, publicError, statusOfCode } from "./faults.ts";
 import { authorize, type ServerEnv } from "./grant.ts";
+import { grantedTransport } from "./granted.ts";
 import { type Log, logFailure } from "./log.ts";
+import { googleErrorResponse, memoryBankRoutes } from "./memory-bank/index.ts";
 import { createMetrics } from "./metrics.ts";
 import { nativeRoutes } from "./native.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -37,7 +40,7 @@ export function createApp(runtime: Runtime, options: ServerOptions = {}): Hono<A
     await next();
     const ms = Math.round((performance.now() - started) * 100) / 100;
     // The pattern, since a path holds ids that callers chose.
-    const pattern = routePath(context, -1);
+    const pattern = context.get("route") ?? routePath(context, -1);
     const route = pattern === "/*" ? "other" : `${context.req.method} ${pattern}`;
     const { status } = context.res;
     metrics.observe(route, status, ms);
@@ -84,6 +87,14 @@ export function createApp(runtime: Runtime, options: ServerOptions = {}): Hono<A
     return metrics.scrape();
   });
   app.route("/", nativeRoutes(runtime));
+  app.route("/", memoryBankRoutes(engine));
+  app.all("/mcp", async (context) => {
+    const grant = context.get("grant");
+    const body = context.req.method === "POST" ? await readJson(context) : undefined;
+    const { answerMcp } = await import("../mcp/http.ts");
+    const transport = grantedTransport(runtime, grant);
+    return answerMcp(context.req.raw, { transport, grant, authorize: (reach) => authorize(grant, reach), body });
+  });
   return app;
 }
 
@@ -91,7 +102,7 @@ function refuse(context: Context<AppEnv>, error: IngatError, log: Log): Response
   context.set("code", error.code);
   if (statusOfCode[error.code] >= 500) logFailure(log, error);
   const shown = publicError(error);
-  const response = errorResponse(shown);
+  const response = /^\/v1(beta1)?(\/|$)/.test(context.req.path) ? googleErrorResponse(shown) : errorResponse(shown);
   if (shown.code === "unauthenticated") response.headers.set("www-authenticate", "Bearer");
   if (shown.retryAfterMs) response.headers.set("retry-after", String(Math.ceil(shown.retryAfterMs / 1000)));
   return response;

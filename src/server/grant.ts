@@ -20,7 +20,11 @@ export interface Reach {
 }
 
 export interface ServerEnv {
-  Variables: { grant: Grant };
+  Variables: {
+    grant: Grant;
+    /** Names the route in logs and metrics, for a handler that does its own routing. It holds no id. */
+    route?: string;
+  };
 }
 
 export const fullGrant: Grant = Object.freeze({ readOnly: false });

@@ -24,6 +24,9 @@ const confinedBy: Partial<Record<OperationName, "scope" | "containing">> = {
   relearn: "scope",
 };
 
+/** Whether one of these ids is taken would tell what another scope holds. */
+const takesBankWideId = new Set<OperationName>(["memories.create", "procedures.create"]);
+
 /** Runs an operation if the grant allows all that it touches, and returns only what the grant may see. */
 export async function sendAs(runtime: Runtime, grant: Grant, name: OperationName, request: Request): Promise<unknown> {
   const { bank } = request;
@@ -77,7 +80,7 @@ function authorizeInScope(grant: Grant, name: OperationName, where: { bank: stri
     authorize(grant, { access: "read", bank, scope: checkScope(other) });
   // Collections belong to the bank.
   if ([input.collections ?? []].flat().length > 0) authorize(grant, { access: "read", bank });
-  if (name === "memories.create" && input.id !== undefined) {
+  if (takesBankWideId.has(name) && input.id !== undefined) {
     throw new IngatError(
       "forbidden",
       "A key that is limited to a scope may not choose ids, which the whole bank shares.",

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { z } from "zod";
 import { connectMemory, IngatError } from "../../src/client/index.ts";
-import { ana, bob, listen, testApp, testRuntime } from "./support.ts";
+import { listen, testApp, testRuntime } from "./support.ts";
+import { ana, bob } from "./world.ts";
 
 const profiles = { user: z.object({ city: z.string() }) };
 const url = "http://localhost";

@@ -2,7 +2,8 @@ import { expect, it } from "vitest";
 import { createKey, listKeys, revokeKey } from "../../src/server/keys.ts";
 import { startServer } from "../../src/server/start.ts";
 import { eachStore } from "../support/stores.ts";
-import { ana, testApp, testRuntime } from "./support.ts";
+import { testApp, testRuntime } from "./support.ts";
+import { ana } from "./world.ts";
 
 eachStore(
   "keys",

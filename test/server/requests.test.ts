@@ -3,7 +3,8 @@ import { operations } from "../../src/api/operations/index.ts";
 import { IngatError } from "../../src/core/errors.ts";
 import { requestLimits } from "../../src/server/body.ts";
 import { manualClock, scriptedModel } from "../../src/testing/index.ts";
-import { ana, testApp } from "./support.ts";
+import { testApp } from "./support.ts";
+import { ana } from "./world.ts";
 
 describe("a request's body", () => {
   it.each([
@@ -137,4 +138,13 @@ describe("what the server tells", () => {
     expect(schema).toMatchObject({ required: ["scope", "query"], properties: { scope: { type: "object" } } });
     for (const name of ["constructor", "eventsXlist"]) expect((await call(name)).status).toBe(404);
   });
+});
+
+it("refuses in Google's envelope on Google's paths, and in its own elsewhere", async () => {
+  const { app, keyFor } = await testApp();
+  await keyFor();
+  const errorAt = async (path, headers = {}) => (await (await app.request(path, { headers })).json()).error;
+  expect(await errorAt("/v1beta1/reasoningEngines")).toMatchObject({ code: 401, status: "UNAUTHENTICATED" });
+  expect(await errorAt("/v1/reasoningEngines", { origin: "null" })).toMatchObject({ code: 403 });
+  expect(await errorAt("/mcp")).toMatchObject({ code: "unauthenticated" });
 });

@@ -4,7 +4,8 @@ import { openStore } from "../../src/store/open.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { needsPostgres } from "../support/needs.ts";
 import { freshStore } from "../support/stores.ts";
-import { ana, testApp } from "./support.ts";
+import { testApp } from "./support.ts";
+import { ana } from "./world.ts";
 
 describe.skipIf(!needsPostgres())("a role that may not change the schema", () => {
   it("is told to migrate, and then serves, learns and erases", async () => {

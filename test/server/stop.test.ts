@@ -5,7 +5,8 @@ import { connectMemory } from "../../src/client/index.ts";
 import { startServer } from "../../src/server/start.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { gate } from "../support/stores.ts";
-import { ana, listen, testRuntime } from "./support.ts";
+import { listen, testRuntime } from "./support.ts";
+import { ana } from "./world.ts";
 
 /** A server with a request in flight, whose model answers when `release` opens. */
 async function busyServer(options) {

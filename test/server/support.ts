@@ -6,9 +6,6 @@ import { createLog } from "../../src/server/log.ts";
 import { startServer } from "../../src/server/start.ts";
 import { hashEmbedder } from "../../src/testing/index.ts";
 
-export const ana = { user_id: "ana" };
-export const bob = { user_id: "bob" };
-
 /** With the default bank. It is closed when the test ends. */
 export async function testRuntime(options = {}) {
   const defaults = { store: ":memory:", model: false, embedder: hashEmbedder(), worker: false, onError() {} };
