@@ -2,6 +2,7 @@ import type { LearningConfig } from "../../core/bank.ts";
 import { builtInTopics } from "../../core/bank.ts";
 import { datesIn } from "../language/dates.ts";
 import { languageOf, sentences } from "../language/words.ts";
+import { shareWords } from "../twins.ts";
 import { textOf } from "./evidence.ts";
 import { draftOf, type Findings, refused } from "./findings.ts";
 import type { Evidence } from "./support.ts";
@@ -14,18 +15,25 @@ export function topicNames(config: LearningConfig): string[] {
   );
 }
 
-/** The date in the fact's own words, or else the only one in a quote of one sentence. */
+/** The date in the fact's own words, or else the only one in the clauses that the fact was taken from. */
 export function dateOf(text: string, { excerpts }: Evidence): string | undefined {
-  const [quoted] = excerpts.flatMap((excerpt) => {
+  const readings = excerpts.map((excerpt) => {
     const { event, text: whole } = excerpt.passage;
     const dates = (part: string) => datesIn(part, event.time, languageOf(whole));
     const quote = textOf(excerpt);
-    const inQuote = dates(quote);
-    const named = dates(text).filter((date) => inQuote.includes(date));
-    return named.length || inQuote.length !== 1 || sentences(quote).length > 1 ? named : inQuote;
+    // An opening such as "Yesterday," belongs to the clause after it.
+    const clauses = sentences(quote).flatMap(({ start, end }) =>
+      quote.slice(start, end).split(/(?<=.{16})[,;] (?!\d)/),
+    );
+    return {
+      own: dates(text),
+      quoted: dates(quote),
+      near: clauses.filter((clause) => shareWords(text, clause)).flatMap(dates),
+    };
   });
-  const passage = excerpts.at(-1)?.passage;
-  return quoted ?? (passage && datesIn(text, passage.event.time, languageOf(passage.text))[0]);
+  const agreed = readings.flatMap(({ own, quoted }) => own.filter((date) => quoted.includes(date)));
+  const near = [...new Set(readings.flatMap((reading) => reading.near))];
+  return agreed[0] ?? (near.length === 1 ? near[0] : readings.at(-1)?.own[0]);
 }
 
 export function groundFact(

@@ -74,7 +74,10 @@ export function datesIn(text: string, said: ZonedTime, language: Lexicon = langu
       else if (start.isCertain("month") && !start.isCertain("year")) date.setFullYear(date.getFullYear() - 1);
     }
     const day = formatTime(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())).slice(0, 10);
-    if (start.isCertain("day") || start.isCertain("weekday") || /week|semaine/i.test(result.text)) return [day];
+    // "Last week" names no day, so only its month is kept.
+    if (/^(la )?(last|next|this|semaine) (week|derni|proch)/i.test(result.text) && !start.isCertain("weekday"))
+      return [day.slice(0, 7)];
+    if (start.isCertain("day") || start.isCertain("weekday")) return [day];
     if (start.isCertain("month")) return [day.slice(0, 7)];
     return start.isCertain("year") ? [day.slice(0, 4)] : [];
   });

@@ -43,7 +43,7 @@ const groups = (text: string) =>
 const en: Lexicon = {
   stem: english,
   filler: set(`a an the this that these those it its there here is am are was were be been being m s re ve d ll
-    do does did has have had having will would can could should shall of in on at to for from by with as about into
+    do does did has have had having will would can could should shall must of in on at to for from by with as about into
     and or but so also too very really just quite now currently still already then than who whom which what when where
     how why because some any one please you your user users named called want wants wanted ask asks asked said says
     use uses using get gets got anymore longer actually hi hello hey thanks thank up out if`),
@@ -53,7 +53,7 @@ const en: Lexicon = {
   relations: set(`brother sister sibling mother mom mum father dad parent parents son daughter child children kid kids
     wife husband partner spouse girlfriend boyfriend fiance fiancee friend friends colleague coworker boss manager
     neighbor neighbour roommate flatmate cousin uncle aunt nephew niece grandmother grandma grandfather grandpa
-    client customer teammate classmate someone somebody dog cat`),
+    client customer teammate classmate  dog cat`),
   prepositions: set("with to for from of by at and"),
   chatter:
     set(`good morning afternoon evening night day today weather bye goodbye see later ok okay yes yeah sure great nice
@@ -62,7 +62,7 @@ const en: Lexicon = {
   unreal:
     /\b(if (?=i\b|we\b)|wish|used to|pretend|suppose|imagine|former(ly)?|ex|becom(e|ing)|(want|hope|plan|like) to be|i was an?|when i was)\b/g,
   predicate: /^(is an?|works|lives|studies|likes|loves|writes|uses|teaches|speaks)\b/,
-  past: /\b(was|were|went|came|had|did|got|met|saw|bought|left|took|began|since|ago|last|(?!book|schedul|plann)\w{2,}[^e\W]ed)\b/,
+  past: /\b(was|were|went|came|had|did|got|met|saw|bought|left|took|began|gave|made|ran|sold|paid|won|lost|wrote|found|broke|flew|ate|quit|born|since|ago|last|(?!book|schedul|plann)\w{2,}[^e\W]ed)\b/,
   numbers: list(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty`),
   alike: groups(`like likes liked love loves loved enjoy enjoys enjoyed prefer prefers favorite favourite fan
@@ -79,7 +79,7 @@ const fr: Lexicon = {
     ai a as avons ont avoir en dans sur pour par avec chez et ou mais donc aussi tres vraiment maintenant actuellement
     desormais deja qui que qu quel quels quelle quelles quoi comment se s y tu vous te t votre ton ta utilisateur
     utilisatrice appelle nomme nommee veux veut voudrais souhaite souhaite demande utilise plus bonjour salut merci
-    comme son sa ses peux pouvez fais fait`),
+    comme on son sa ses peux pouvez fais fait`),
   self: set("je j nous utilisateur utilisatrice"),
   mine: set("mon ma mes moi me m notre nos"),
   others: set("il elle ils elles lui leur"),
@@ -96,7 +96,7 @@ const fr: Lexicon = {
   past: /\b(etai[st]|depuis|dernier|derniere|il y a|(ai|a|avons|suis|est) \w{3,}(e|ee|is|u))\b/,
   numbers: list("zero un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize"),
   alike: groups(`aime aimer adore prefere apprecie deteste, habite habiter vis vit demenage reside,
-    travaille travailler travail bosse rejoint, vais va aller alle allee, ecris ecrit ecrire, prends prend pris,
+    travaille travailler travail bosse rejoint, vais va aller alle allee, ecris ecrit ecrire, prends prend pris, sais sait, dois doit, viens vient venu,
     mere maman, pere papa, allergie allergique, reserve reserver reservation`),
 };
 

@@ -49,6 +49,10 @@ export function names(text: string, { key }: Blank): boolean {
   );
 }
 
+export function isAim({ key }: Blank): boolean {
+  return /goal|aim|purpose|objecti|tujuan/i.test(key);
+}
+
 /** What code can find with no model: options, numbers and flags, which are matched in English. */
 export function literalLeads(line: Text, blanks: Blank[]): Found[] {
   return blanks.flatMap((blank) => {
@@ -158,6 +162,7 @@ export function guessedLead(guess: string, { text, words, question, language }: 
   const before = plain(text.slice(0, first.start));
   if (plain(value) === plain(spoken(blank.key))) return undefined;
   if (/(level|seniority|proficiency|niveau|tingkat)$/i.test(blank.key) && !grade.test(plain(value))) return undefined;
+  if (isAim(blank) && inside.length < 2) return undefined;
   if (blank.kind === "name") {
     const stated = /\b(name|appelle|nom|nama\w*|call me)\b/.test(`${plain(question)} ${before}`);
     const introduced = introduction.test(before) || /^ here\b/.test(text.slice(last.end)) || (stated && !before);

@@ -14,6 +14,8 @@ export interface Line {
   /** The assistant's question that it answers. */
   question: string;
   evidence: Evidence;
+  /** The model's translation, once it has been asked for. */
+  english?: string;
 }
 
 /** In the order said. */

@@ -12,7 +12,7 @@ import { checkPrompt, fillPrompt, smallVersion, translatePrompt } from "../promp
 import { readReply } from "../reply.ts";
 import { type Blank, blanksOf } from "./blanks.ts";
 import { guesses, shortened } from "./fill.ts";
-import { calendarLeads, guessedLead, type Lead, literalLeads } from "./leads.ts";
+import { calendarLeads, guessedLead, isAim, type Lead, literalLeads } from "./leads.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { isSmallTalk, oneLine, saysYes } from "./questions.ts";
 
@@ -91,11 +91,9 @@ async function plainLeads(asker: Asker, line: Line, blanks: Blank[]): Promise<Le
   const wanted = missed.filter(
     ({ kind }) => kind !== "number" || line.words.some(({ key, content }) => content && /^\d+$/.test(key)),
   );
-  if (line.language === lexicons.en || line.offered || wanted.length === 0 || line.text.length > longestLine)
-    return leads;
-  if (line.words.some(({ about }) => about === "other")) return leads;
-
-  const text = String(readReply(await ask(asker, translatePrompt(oneLine(line.text)), 150), ["english"]).english ?? "");
+  const text =
+    wanted.length > 0 && !line.words.some(({ about }) => about === "other") && (await inEnglish(asker, line));
+  if (!text) return leads;
   const translated = { ...line, text, words: readWords(text, lexicons.en), question: "" };
   const stance = (words: Line["words"]) => words.some(({ negated, unreal }) => negated || unreal);
   if (stance(line.words) && !stance(translated.words)) return leads;
@@ -103,6 +101,14 @@ async function plainLeads(asker: Asker, line: Line, blanks: Blank[]): Promise<Le
     ...leads,
     ...literalLeads(translated, wanted).map((lead) => ({ ...lead, line, start: 0, end: 0, english: text })),
   ];
+}
+
+async function inEnglish(asker: Asker, line: Line): Promise<string | undefined> {
+  if (line.language === lexicons.en || line.offered || line.text.length > longestLine) return undefined;
+  line.english ??= String(
+    readReply(await ask(asker, translatePrompt(oneLine(line.text)), 150), ["english"]).english ?? "",
+  );
+  return line.english;
 }
 
 /** The same words fill one field only. A model that cannot say "unknown" puts them in several. */
@@ -121,9 +127,7 @@ function outranks(other: Lead, lead: Lead, blanks: Blank[]): boolean {
   }
   // A phrase that swallows another field's value is the model copying the sentence, unless it is a name or an aim.
   const swallows = other.line === lead.line && lead.start <= other.start && other.end <= lead.end && other.end > 0;
-  const aim =
-    /goal|aim|purpose|objecti|tujuan/i.test(lead.blank.key) &&
-    /\b(to|me|de|veux|mau|ingin) $/.test(lead.line.text.slice(0, lead.start));
+  const aim = isAim(lead.blank) && /\b(to|me|de|veux|mau|ingin) $/.test(lead.line.text.slice(0, lead.start));
   return (
     swallows &&
     !lead.cued &&
@@ -176,7 +180,9 @@ function resolved({ blank, line, value }: Lead): Json {
 
 async function confirms(asker: Asker, { blank, line, value, cued, english }: Lead): Promise<boolean> {
   if (cued && blank.kind !== "text" && blank.kind !== "option") return true;
-  const said = english ?? line.evidence.text;
+  // The model judges English far better, so it is asked about the translation wherever that keeps the value.
+  const translated = english ?? (await inEnglish(asker, line));
+  const said = translated && (english || locate(plainText(value), translated)) ? translated : line.evidence.text;
   const at = Math.max(0, said.indexOf(plainText(value)) - longestLine / 2);
   const text = oneLine(`${line.question.slice(-longestLine / 2)} ${said.slice(at, at + longestLine)}`).trim();
   const claimed = blank.kind === "option" ? spoken(plainText(value)) : plainText(value);

@@ -52,6 +52,7 @@ function supersedes(fact: string, known: string): boolean {
     )
       return undefined;
     const subject = words.slice(0, at + 1).filter(({ content }) => content);
+    if (verb < 0 && subject.some(({ form }) => language.relations.has(form))) return undefined;
     return { subject: subject.map(({ key }) => key).join(), value: value.key };
   };
   const [ours, theirs] = [frameOf(fact), frameOf(known)];

@@ -24,6 +24,7 @@ interface Loaded {
 
 const install = "npm install node-llama-cpp@3.21.1";
 const keptStates = 4;
+const sliceTokens = 64;
 /** A state costs 200 kB a token at 1.7B parameters, so each is only as large as its prompts need. */
 const stateStep = 1024;
 
@@ -35,15 +36,17 @@ export function llamaModel({ id, weights, contextTokens, small }: LlamaOptions):
   let turn: Promise<unknown> = Promise.resolve();
 
   async function run(request: ModelRequest): Promise<ModelReply> {
-    const check = () => {
+    // Runs between tokens, so that both an abort and a change of load take effect at once.
+    const pause = () => {
       if (closing.signal.aborted) throw new IngatError("closed", "The model is closed.");
       throwIfAborted(request.signal);
+      if (loaded && !loaded.llama.gpu) loaded.llama.maxThreads = threads(loaded.llama.cpuMathCores);
     };
-    check();
+    pause();
     try {
       loaded ??= await load(weights);
-      if (!loaded.llama.gpu) loaded.llama.maxThreads = threads(loaded.llama.cpuMathCores);
-      return await complete(loaded, request, contextTokens, check);
+      pause();
+      return await complete(loaded, request, contextTokens, pause);
     } catch (error) {
       throw asIngatError(error, "model_unavailable", `The model ${id} failed: `);
     }
@@ -129,7 +132,7 @@ function historyOf(messages: ModelMessage[]): Runtime.ChatHistoryItem[] {
   return [...turns, { type: "model", response: [] }];
 }
 
-async function complete(loaded: Loaded, request: ModelRequest, window: number, check: () => void): Promise<ModelReply> {
+async function complete(loaded: Loaded, request: ModelRequest, window: number, pause: () => void): Promise<ModelReply> {
   const { runtime, llama, model, template } = loaded;
   // The template keeps its control tokens apart from the messages, so a user's text cannot forge one.
   const prompt = template
@@ -145,9 +148,11 @@ async function complete(loaded: Loaded, request: ModelRequest, window: number, c
   const state = await stateFor(loaded, request.task, prompt.length + maxTokens);
   await state.adaptStateToTokens(prompt.slice(0, -1), false);
   // In slices, so that an abort need not wait for a long prompt.
-  while (prompt.length - state.nextTokenIndex > 128) {
-    check();
-    await state.evaluateWithoutGeneratingNewTokens(prompt.slice(state.nextTokenIndex, state.nextTokenIndex + 127));
+  while (prompt.length - state.nextTokenIndex > sliceTokens) {
+    pause();
+    await state.evaluateWithoutGeneratingNewTokens(
+      prompt.slice(state.nextTokenIndex, state.nextTokenIndex + sliceTokens),
+    );
   }
 
   const grammar = request.schema && (await llama.createGrammar({ grammar: grammarOf(request.schema) }));
@@ -157,7 +162,7 @@ async function complete(loaded: Loaded, request: ModelRequest, window: number, c
     temperature: 0,
     grammarEvaluationState,
   })) {
-    check();
+    pause();
     if (output.push(token) > maxTokens)
       throw new IngatError("bad_model_reply", `The model's reply was cut off at ${maxTokens} tokens.`);
   }
