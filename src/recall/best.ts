@@ -1,22 +1,34 @@
-/** Keeps the highest-scoring few of a stream. Test `floor` before building an item to offer. */
-export class Best<Item extends { score: number }> {
-  /** A score below this cannot get in. */
+/** The highest-scoring few of a stream of numbered things, kept in a min-heap. Of equal scores the earlier stays. */
+export class Best {
+  /** Only a higher score gets in. */
   floor = Number.NEGATIVE_INFINITY;
-  readonly #count: number;
-  readonly #order: (a: Item, b: Item) => number;
-  #items: Item[] = [];
+  readonly #scores: Float64Array;
+  readonly #numbers: Float64Array;
 
-  constructor(count: number, order: (a: Item, b: Item) => number) {
-    this.#count = count;
-    this.#order = order;
+  constructor(count: number) {
+    this.#scores = new Float64Array(count).fill(Number.NEGATIVE_INFINITY);
+    this.#numbers = new Float64Array(count).fill(-1);
   }
 
-  offer(item: Item): void {
-    if (this.#items.push(item) >= 2 * this.#count) this.floor = (this.sorted().at(-1) as Item).score;
+  /** For a score above `floor`. */
+  add(number: number, score: number): void {
+    const scores = this.#scores;
+    const numbers = this.#numbers;
+    let at = 0;
+    for (let child = 1; child < scores.length; child = 2 * at + 1) {
+      if (child + 1 < scores.length && (scores[child + 1] as number) < (scores[child] as number)) child++;
+      if ((scores[child] as number) >= score) break;
+      scores[at] = scores[child] as number;
+      numbers[at] = numbers[child] as number;
+      at = child;
+    }
+    scores[at] = score;
+    numbers[at] = number;
+    this.floor = scores[0] as number;
   }
 
-  sorted(): Item[] {
-    this.#items = this.#items.sort(this.#order).slice(0, this.#count);
-    return this.#items;
+  /** In no order. */
+  numbers(): number[] {
+    return Array.from(this.#numbers).filter((number) => number >= 0);
   }
 }

@@ -27,19 +27,24 @@ const prepositions = new Set(["in", "of", "during", "since", "last", "early", "l
 const isYear = (word = "") => /^(19|20)\d\d$/.test(word);
 const dayIn = (word = "") => /^([0-3]?\d)(?:st|nd|rd|th|er)?$/.exec(word)?.[1];
 
+export interface NamedDate {
+  facet: number;
+  unit: "year" | "month" | "day";
+}
+
 /** The dates that a query names. "May" and "2024" count only where the words beside them make them dates. */
-export function dateFacetsIn(words: string[]): { word: string; terms: number[] }[] {
-  const found = new Map<number, string>();
+export function datesIn(words: string[]): NamedDate[] {
+  const found = new Map<number, NamedDate["unit"]>();
   words.forEach((word, i) => {
     const [before = "", after] = [words[i - 1], words[i + 1]];
     if (isYear(word) && (prepositions.has(before) || months.has(before) || months.has(words[i - 2] ?? ""))) {
-      found.set(facets.year(Number(word)), word);
+      found.set(facets.year(Number(word)), "year");
     }
     const month = months.get(word);
     if (month === undefined) return;
     const day = dayIn(before) ?? dayIn(after);
-    if (day || isYear(after) || prepositions.has(before)) found.set(facets.month(month), word);
-    if (day) found.set(facets.day(month, Number(day)), `${day} ${word}`);
+    if (day || isYear(after) || prepositions.has(before)) found.set(facets.month(month), "month");
+    if (day) found.set(facets.day(month, Number(day)), "day");
   });
-  return Array.from(found, ([facet, word]) => ({ word, terms: [facet] }));
+  return Array.from(found, ([facet, unit]) => ({ facet, unit }));
 }

@@ -7,7 +7,7 @@ import type { Shelf } from "./shelf.ts";
 /** Which entries may be returned. Those left out still count in term statistics and as neighbours. */
 export interface Filter {
   kinds: readonly EntryKind[];
-  /** From this time on. */
+  /** From this time on. A document has no time of its own, and passes. */
   since?: number;
   /** Before this time. */
   until?: number;
@@ -23,6 +23,8 @@ export interface Filter {
 
 /** What a slot is to one search. A `hidden` entry is live, but the filter leaves it out. */
 export const standing = { gone: 0, hidden: 1, eligible: 2 } as const;
+
+const documentBit = 1 << entryKinds.indexOf("document");
 
 export function markSlots(shelf: Shelf, filter: Filter, now: number, marks: Uint8Array): void {
   const { size, kindBit, time, expiresAt, sourcePk } = shelf;
@@ -45,7 +47,7 @@ export function markSlots(shelf: Shelf, filter: Filter, now: number, marks: Uint
     keep((slot) => has[slot] === present);
   };
   const { since, until, types, session, excludeSession, excludeRole, metadata = {}, pks } = filter;
-  if (since !== undefined) keep((slot) => (time[slot] as number) >= since);
+  if (since !== undefined) keep((slot) => (time[slot] as number) >= since || kindBit[slot] === documentBit);
   if (until !== undefined) keep((slot) => (time[slot] as number) < until);
   if (pks) keep((slot) => pks.has(sourcePk[slot] as number));
   if (types) byFacet(types.map(facets.type), 1);

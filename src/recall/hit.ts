@@ -7,16 +7,10 @@ export const hitKindShape = z.enum(["event", ...memoryKinds, "document"]);
 export type HitKind = z.infer<typeof hitKindShape>;
 
 const explanationResult = z.object({
-  /** What shared words gave, those of neighbouring turns included. */
-  keyword: z.number(),
-  /** What the vectors gave, those of neighbouring turns included. */
-  meaning: z.number(),
+  /** What the score is the sum of, by name. */
+  parts: z.record(z.string(), z.number()),
   /** The query's words that its own text holds. */
   words: z.array(z.string()),
-  /** Whatever multiplied `keyword + meaning` to give the score, by name. */
-  factors: z.record(z.string(), z.number()),
-  /** The reranker's own score. The hit's is then half that and half the above, each scaled from 0 to 1. */
-  reranker: z.number().optional(),
 });
 
 export const hitResult = z.object({
@@ -39,6 +33,10 @@ export const hitResult = z.object({
   /** A profile's schema id or an entity's id. */
   subject: z.string().optional(),
   field: z.string().optional(),
+  /** For a document, whose `scope` is empty: its collection, its title and the headings above the passage. */
+  collection: z.string().optional(),
+  title: z.string().optional(),
+  heading: z.string().optional(),
   happenedOn: z.string().optional(),
   /** Something that was learned from this turn has since been replaced or deleted. */
   outdated: z.literal(true).optional(),

@@ -5,61 +5,81 @@ const saturation = 1.2;
 const lengthEffect = 0.5;
 
 /** What a turn takes from the turns around it. An answer seldom repeats the words of its question. */
-export const lent = { twoBefore: 0.25, before: 0.5, after: 0.25, twoAfter: 0.125 } as const;
+const lent = { twoBefore: 0.25, before: 0.5, after: 0.25, twoAfter: 0.125 } as const;
 
-/** Fills `keyword` and `covered` with BM25 over all the sheets as one collection. Returns the most `covered` can be. */
-export function scoreKeywords(sheets: Sheet[], words: QueryWord[]): number {
+/** The share of the query, by rarity, that each bit of `held` stands for. */
+export type Shares = number[];
+
+/**
+ * Fills `keyword` with BM25 over all the sheets as one collection, and `held` with which words each slot holds.
+ * `names` are speakers' names: every other turn has one, so they are neither lent nor counted in `held`.
+ */
+export function scoreKeywords(sheets: Sheet[], words: QueryWord[], names: QueryWord[]): Shares {
   const entries = sheets.reduce((sum, { shelf }) => sum + shelf.entries, 0);
   const meanLength = sheets.reduce((sum, { shelf }) => sum + shelf.totalLength, 0) / entries || 1;
-  let allRarities = 0;
-  for (const { terms } of words) {
-    const counts = sheets.map((sheet) => gather(sheet, terms));
+  const rarities: number[] = [];
+  let whole = 0;
+  for (const word of words) {
+    const counts = sheets.map((sheet) => gather(sheet, word.terms, meanLength));
     const holders = counts.reduce((sum, count) => sum + count, 0);
-    const rarity = Math.log(1 + (entries - holders + 0.5) / (holders + 0.5));
-    allRarities += holders > 0 ? rarity : Math.log(1 + (entries - 0.5) / 1.5);
-    for (const [i, sheet] of sheets.entries()) addWord(sheet, counts[i] as number, rarity, meanLength);
+    const rarity = Math.log(1 + (entries - Math.max(1, holders) + 0.5) / (Math.max(1, holders) + 0.5));
+    const isName = names.includes(word);
+    if (!isName) whole += rarity;
+    const bit = !isName && holders > 0 && rarities.length < 32 ? 1 << (rarities.push(rarity) - 1) : 0;
+    sheets.forEach((sheet, i) => {
+      const count = counts[i] as number;
+      addWord(sheet, isName ? count : lend(sheet, count, bit), rarity);
+    });
   }
-  return allRarities;
+  return rarities.map((rarity) => rarity / whole);
 }
 
-/** Notes which live slots hold the word, and returns how many do. */
-function gather({ shelf: { postings }, marks, frequency, touched }: Sheet, terms: number[]): number {
+export function shareOf(held: number, shares: Shares): number {
+  let share = 0;
+  for (let bits = held; bits !== 0; bits &= bits - 1) share += shares[31 - Math.clz32(bits & -bits)] as number;
+  return share;
+}
+
+/** Notes the word's frequency in each live slot that holds it, and returns how many do. */
+function gather({ shelf, marks, frequency, touched }: Sheet, terms: number[], meanLength: number): number {
+  const { slot: slots, count: counts, older } = shelf.postings;
+  const { length } = shelf;
+  const perTerm = lengthEffect / meanLength;
   let count = 0;
   for (const term of terms) {
-    for (let at = postings.newest(term); at !== 0; at = postings.older[at] as number) {
-      const slot = postings.slot[at] as number;
-      if (marks[slot] === 0 || frequency[slot] !== 0) continue;
-      frequency[slot] = postings.count[at] as number;
+    for (let at = shelf.postings.newest(term); at !== 0; at = older[at] as number) {
+      const slot = slots[at] as number;
+      if (marks[slot] === 0) continue;
+      frequency[slot] = (counts[at] as number) / (1 - lengthEffect + perTerm * (length[slot] as number));
       touched[count++] = slot;
     }
   }
   return count;
 }
 
-function addWord(sheet: Sheet, holders: number, rarity: number, meanLength: number): void {
-  const { shelf, frequency, touched, keyword, covered } = sheet;
-  const { previous, next, length } = shelf;
+/** Lends each holder's frequency to its neighbours. Returns how many slots now have some. */
+function lend({ shelf: { previous, next }, frequency, touched, held }: Sheet, holders: number, bit: number): number {
   const own = new Float32Array(holders);
-  for (let i = 0; i < holders; i++) {
-    const slot = touched[i] as number;
-    own[i] = (frequency[slot] as number) / (1 - lengthEffect + (lengthEffect * (length[slot] as number)) / meanLength);
-    frequency[slot] = own[i] as number;
-    covered[slot] = (covered[slot] as number) + rarity;
-  }
+  for (let i = 0; i < holders; i++) own[i] = frequency[touched[i] as number] as number;
   let count = holders;
-  const lend = (slot: number, amount: number) => {
+  const give = (slot: number, amount: number) => {
     if (slot === 0) return;
     if (frequency[slot] === 0) touched[count++] = slot;
     frequency[slot] = (frequency[slot] as number) + amount;
   };
   for (let i = 0; i < holders; i++) {
-    const before = previous[touched[i] as number] as number;
-    const after = next[touched[i] as number] as number;
-    lend(after, (own[i] as number) * lent.before);
-    lend(next[after] as number, (own[i] as number) * lent.twoBefore);
-    lend(before, (own[i] as number) * lent.after);
-    lend(previous[before] as number, (own[i] as number) * lent.twoAfter);
+    const slot = touched[i] as number;
+    const amount = own[i] as number;
+    held[slot] = (held[slot] as number) | bit;
+    give(next[slot] as number, amount * lent.before);
+    give(next[next[slot] as number] as number, amount * lent.twoBefore);
+    give(previous[slot] as number, amount * lent.after);
+    give(previous[previous[slot] as number] as number, amount * lent.twoAfter);
   }
+  return count;
+}
+
+function addWord({ frequency, touched, keyword }: Sheet, count: number, rarity: number): void {
   for (let i = 0; i < count; i++) {
     const slot = touched[i] as number;
     const amount = frequency[slot] as number;

@@ -1,11 +1,14 @@
 import { Best } from "./best.ts";
+import { byScore, type Candidate } from "./candidate.ts";
 import { type Filter, markSlots, standing } from "./filter.ts";
 import { scoreKeywords } from "./keywords.ts";
 import { type EntryKind, entryKinds } from "./record.ts";
+import { type Scales, scoreSlot } from "./score.ts";
 import { blankSheets, type Sheet } from "./sheet.ts";
-import type { Shelf } from "./shelf.ts";
+import { noSlot, type Shelf } from "./shelf.ts";
 import type { AnalysedQuery } from "./text/analyse.ts";
 import { noCosine } from "./vectors/rows.ts";
+import { weights } from "./weights.ts";
 
 export interface RankRequest {
   query: AnalysedQuery;
@@ -17,87 +20,123 @@ export interface RankRequest {
   count: number;
 }
 
-export interface Candidate {
-  /** The index of its shelf in the list that was ranked. */
-  shelf: number;
-  entryPk: number;
-  kind: EntryKind;
-  /** Its key in its own table. */
-  pk: number;
-  /** `(keyword + meaning) * boost`. */
-  score: number;
-  keyword: number;
-  meaning: number;
-  boost: number;
-  /** The parts of `boost` that are not 1, and later adjustments, by name. */
-  factors: Record<string, number>;
-  /** The share of the query's words, weighted by rarity, that its own text holds. */
-  coverage: number;
-  /** Its own cosine with the query, when both have a vector. */
-  similarity: number | undefined;
-  /** How much `meaning` moves with `similarity`. */
-  slope: number;
-  /** Where its nearest window lies in its text, from 0 to 1. */
-  focus?: number;
-  reranker?: number;
-}
-
 /** More than an int8 cosine can be off by. */
 const cosineError = 0.02;
+/** How many get the full score, beyond those asked for. */
+const shortlistExtra = 70;
 
-export const byScore = (a: Candidate, b: Candidate) => b.score - a.score || b.entryPk - a.entryPk;
-
+/** A cheap score over every entry makes a shortlist, and the full score orders that. */
 export function rankShelves(shelves: readonly Shelf[], request: RankRequest): Candidate[] {
-  const { query, vector, minSimilarity = noCosine } = request;
   const sheets = blankSheets(shelves);
   for (const { shelf, marks, cosine } of sheets) {
     markSlots(shelf, request.filter, request.now, marks);
     cosine.fill(noCosine);
-    if (vector) shelf.vectors?.scan(vector, cosine);
+    if (shelf.givenCosines) cosine.set(shelf.givenCosines);
+    if (request.vector) shelf.vectors?.scan(request.vector, cosine);
   }
-  const allRarities = scoreKeywords(sheets, request.cosineOnly ? [] : [...query.words, ...query.dates]);
-  let top = 0;
-  for (const sheet of sheets) top = Math.max(top, topKeyword(sheet));
-  const best = new Best<Candidate>(request.count, byScore);
-  sheets.forEach(({ shelf, marks, keyword: keywords, cosine: cosines, covered }, index) => {
-    for (let slot = shelf.size - 1; slot > 0; slot--) {
-      if (marks[slot] !== standing.eligible) continue;
-      const cosine = cosines[slot] as number;
-      const keyword = top > 0 ? (0.6 * (keywords[slot] as number)) / top : 0;
-      if (cosine === noCosine ? keyword === 0 : cosine < minSimilarity - cosineError) continue;
-      const meaning = cosine === noCosine ? 0 : 0.4 * cosine;
-      const boost = shelf.weight[slot] as number;
-      const score = (keyword + meaning) * boost;
-      if (score < best.floor) continue;
-      best.offer({
-        shelf: index,
-        entryPk: shelf.entryPk[slot] as number,
-        kind: entryKinds[Math.log2(shelf.kindBit[slot] as number)] as EntryKind,
-        pk: shelf.sourcePk[slot] as number,
-        score,
-        keyword,
-        meaning,
-        boost,
-        factors: {},
-        coverage: (covered[slot] as number) / allRarities || 0,
-        similarity: cosine === noCosine ? undefined : cosine,
-        slope: 0.4,
-      });
-    }
+  const scales = measure(sheets, request);
+  const best = new Best(request.count + shortlistExtra);
+  const least = (request.minSimilarity ?? noCosine) - cosineError;
+  for (const [index, sheet] of sheets.entries()) shortlist(sheet, index * 2 ** 32, scales, least, best);
+
+  const candidates = best.numbers().map((number): Candidate => {
+    const [index, slot] = [Math.floor(number / 2 ** 32), number % 2 ** 32];
+    const sheet = sheets[index] as Sheet;
+    const { score, parts, coverage, slope } = scoreSlot(sheet, slot, scales);
+    return {
+      shelf: index,
+      entryPk: sheet.shelf.entryPk[slot] as number,
+      kind: entryKinds[31 - Math.clz32(sheet.shelf.kindBit[slot] as number)] as EntryKind,
+      pk: sheet.shelf.sourcePk[slot] as number,
+      score,
+      parts,
+      coverage,
+      similarity: sheet.cosine[slot] === noCosine ? undefined : sheet.cosine[slot],
+      slope,
+    };
   });
-  return best.sorted();
+  return candidates.sort(byScore).slice(0, request.count);
 }
 
-function topKeyword({ keyword, marks }: Sheet): number {
-  let top = 0;
-  for (let slot = 1; slot < marks.length; slot++) {
-    if (marks[slot] === standing.eligible && (keyword[slot] as number) > top) top = keyword[slot] as number;
+/** Fills the sheets' keyword and date columns, and finds what scores are measured against. */
+function measure(sheets: Sheet[], { query, cosineOnly }: RankRequest): Scales {
+  const speakers = query.words.map(
+    ({ speaker }) => new Set(sheets.flatMap(({ shelf }) => shelf.speakersWith(speaker))),
+  );
+  const names = query.words.filter((_, i) => speakers[i]?.size);
+  const named = new Set(speakers.flatMap((each) => [...each]));
+  const shares = cosineOnly ? [] : scoreKeywords(sheets, query.words, names.length < query.words.length ? names : []);
+  for (const sheet of cosineOnly ? [] : sheets) markDates(sheet, query);
+
+  const totals = { topKeyword: 0, top: noCosine, least: 1, sum: 0, count: 0 };
+  for (const sheet of sheets) addTotals(sheet, totals);
+  const mean = totals.count > 0 ? totals.sum / totals.count : 0;
+  return {
+    cosineOnly,
+    shares,
+    perKeyword: totals.topKeyword > 0 ? 1 / totals.topKeyword : 0,
+    // The floor keeps small differences small when nothing stands out, whatever the embedder's usual range.
+    perCosine: totals.count > 0 ? 1 / Math.max(totals.top - mean, 0.25 * (1 - mean), 1e-3) : 0,
+    leastCosine: totals.least,
+    meanCosine: mean,
+    topCosine: Math.max(totals.top, mean),
+    speaker: named.size === 1 && !cosineOnly ? ([...named][0] as number) : 0,
+    asksWhen: query.asksWhen,
+    // Someone who types a bare word wants the text that holds it, however slight.
+    substance: cosineOnly ? 0 : query.bare ? 0.25 : 1,
+  };
+}
+
+function markDates({ shelf: { postings }, date }: Sheet, query: AnalysedQuery): void {
+  for (const { facet, unit } of query.dates) {
+    for (let at = postings.newest(facet); at !== 0; at = postings.older[at] as number) {
+      const slot = postings.slot[at] as number;
+      date[slot] = (date[slot] as number) + weights[unit];
+    }
   }
-  return top;
 }
 
-/** The same candidate with its exact cosine in place of the int8 one. */
-export function withSimilarity(candidate: Candidate, similarity: number, focus: number): Candidate {
-  const meaning = candidate.meaning + candidate.slope * (similarity - (candidate.similarity ?? similarity));
-  return { ...candidate, similarity, focus, meaning, score: (candidate.keyword + meaning) * candidate.boost };
+function addTotals(
+  { marks, keyword, cosine }: Sheet,
+  totals: { topKeyword: number; top: number; least: number; sum: number; count: number },
+): void {
+  let { topKeyword, top, least, sum, count } = totals;
+  for (let slot = 1; slot < marks.length; slot++) {
+    const mark = marks[slot];
+    if (mark === standing.gone) continue;
+    const own = cosine[slot] as number;
+    if (mark === standing.eligible) {
+      if ((keyword[slot] as number) > topKeyword) topKeyword = keyword[slot] as number;
+      if (own > top) top = own;
+    }
+    if (own === noCosine) continue;
+    if (own < least) least = own;
+    sum += own;
+    count++;
+  }
+  Object.assign(totals, { topKeyword, top, least, sum, count });
+}
+
+/** Scores each entry as if the turns around it were just like it. */
+function shortlist(sheet: Sheet, firstNumber: number, scales: Scales, leastCosine: number, best: Best): void {
+  const { marks, keyword, cosine, date } = sheet;
+  const { substance, speaker } = sheet.shelf;
+  const { meanCosine, speaker: named, substance: perSubstance } = scales;
+  const perKeyword = (weights.keyword + weights.wordsAround) * scales.perKeyword;
+  const perCosine = (weights.meaning + weights.meaningAround / 2) * scales.perCosine;
+  const { eligible } = standing;
+  const otherSpeaker = named === 0 ? 0 : weights.speaker;
+  let floor = best.floor;
+  for (let slot = marks.length - 1; slot > noSlot; slot--) {
+    const own = cosine[slot] as number;
+    const lexical = (keyword[slot] as number) * perKeyword + (date[slot] as number);
+    let score =
+      lexical + (own === noCosine ? meanCosine : own) * perCosine + (substance[slot] as number) * perSubstance;
+    if (score <= floor || marks[slot] !== eligible) continue;
+    if (own === noCosine ? lexical === 0 : own < leastCosine) continue;
+    if (speaker[slot] !== named && speaker[slot] !== 0) score -= otherSpeaker;
+    if (score <= floor) continue;
+    best.add(firstNumber + slot, score);
+    floor = best.floor;
+  }
 }

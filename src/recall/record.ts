@@ -21,7 +21,7 @@ export interface Entry {
   utcOffset?: number;
   expiresAt?: number | null;
   archived?: boolean;
-  /** Multiplies its score. Default 1. */
+  /** Multiplies what its words and meaning score. Default 1. */
   weight?: number;
   metadata?: JsonObject;
   type?: EventType;
@@ -47,11 +47,11 @@ export const field = {
   speaker: 52,
   weight: 56,
   kind: 60,
-  flags: 61,
-  facets: 62,
+  /** 1 for what an assistant, a tool or the system wrote. */
+  generated: 61,
+  traits: 62,
+  facets: 63,
 } as const;
-
-export const flag = { generated: 1, asks: 2 } as const;
 
 export function encodeRecord(entry: Entry): Uint8Array {
   const marks = facetsOf(entry);
@@ -67,8 +67,7 @@ export function encodeRecord(entry: Entry): Uint8Array {
   if (entry.speaker) head.setInt32(field.speaker, hashText(entry.speaker), true);
   head.setFloat32(field.weight, entry.weight ?? 1, true);
   head.setUint8(field.kind, entryKinds.indexOf(entry.kind));
-  const generated = entry.role !== undefined && entry.role !== "user";
-  head.setUint8(field.flags, (generated ? flag.generated : 0) | (/[?？؟]/.test(entry.text.slice(-40)) ? flag.asks : 0));
+  head.setUint8(field.generated, Number(entry.role !== undefined && entry.role !== "user"));
   for (const [i, mark] of marks.entries()) head.setInt32(field.facets + 4 * i, mark, true);
   return withTerms(new Uint8Array(head.buffer), analyseText(entry.text));
 }
@@ -90,12 +89,13 @@ function termsOffset(records: DataView, at: number): number {
   return field.facets + 4 * records.getUint32(at + field.facetCount, true);
 }
 
-function withTerms(head: Uint8Array, { analyser, words, terms }: Analysis): Uint8Array {
+function withTerms(head: Uint8Array, { analyser, words, traits, terms }: Analysis): Uint8Array {
   const record = new Uint8Array(head.length + 5 * terms.size);
   record.set(head);
   const view = viewOf(record);
   view.setUint32(field.analyser, analyser, true);
   view.setUint32(field.words, words, true);
+  view.setUint8(field.traits, traits);
   view.setUint32(field.termCount, terms.size, true);
   let i = 0;
   for (const [term, count] of terms) {

@@ -1,5 +1,5 @@
+import { addPart, type Candidate } from "./candidate.ts";
 import type { Hit } from "./hit.ts";
-import type { Candidate } from "./rank.ts";
 
 interface Scored {
   hit: Hit;
@@ -9,43 +9,40 @@ interface Scored {
   quotes: { memoryPk: number; holds: 0 | 1 }[];
 }
 
-const outdatedFactor = 0.6;
-const repeatFactor = 0.4;
+const outdatedLoss = 0.25;
+const rerankerWeight = 1.05;
+const repeatLoss = 0.5;
 
 const bestFirst = (a: Scored, b: Scored) => b.hit.score - a.hit.score;
 
-function lower({ hit, candidate }: Scored, reason: string, factor: number): void {
-  hit.score -= Math.abs(hit.score) * (1 - factor);
-  candidate.factors[reason] = factor;
+function lower({ hit, candidate }: Scored, reason: string, share: number): void {
+  addPart(candidate, reason, -share * candidate.score);
+  hit.score = candidate.score;
 }
 
 /** Lowers outdated turns, then the weaker of a memory and its source turn. Both can still be found. */
 export function demote<Item extends Scored>(found: Item[]): Item[] {
-  for (const item of found) if (item.hit.outdated) lower(item, "outdated", outdatedFactor);
+  for (const item of found) if (item.hit.outdated) lower(item, "outdated", outdatedLoss);
   const told = new Set<number>();
   for (const item of found.sort(bestFirst)) {
     const isEvent = item.hit.kind === "event";
     if (item.hit.kind === "document") continue;
     const memories = isEvent ? item.quotes.filter((quote) => quote.holds).map((quote) => quote.memoryPk) : [item.pk];
-    if (memories.some((pk) => told.has(pk))) lower(item, "repeat", repeatFactor);
+    if (memories.some((pk) => told.has(pk))) lower(item, "repeat", repeatLoss);
     else for (const pk of memories) told.add(pk);
   }
   return found.sort(bestFirst);
 }
 
-/** Gives each hit half of its own score and half of the reranker's, which covers the first few. */
+/** Adds the reranker's scores of the first few hits, scaled to count a little more than their own differences. */
 export function blendReranked(found: Scored[], scores: number[]): void {
-  const own = zeroToOne(found.map(({ hit }) => hit.score));
-  const theirs = zeroToOne(scores);
-  found.forEach(({ hit, candidate }, i) => {
-    // The reranker settles a tie, such as two hits that it puts the other way round.
-    hit.score = 0.499 * (own[i] as number) + 0.501 * (theirs[i] ?? 0);
-    candidate.reranker = scores[i];
+  const own = found.slice(0, scores.length).map(({ hit }) => hit.score);
+  const points = rerankerWeight * (Math.max(...own) - Math.min(...own) + 0.01);
+  const least = Math.min(...scores);
+  const range = Math.max(...scores) - least || 1;
+  scores.forEach((score, i) => {
+    const { hit, candidate } = found[i] as Scored;
+    addPart(candidate, "reranker", (points * (score - least)) / range);
+    hit.score = candidate.score;
   });
-}
-
-function zeroToOne(values: number[]): number[] {
-  const least = Math.min(...values);
-  const range = Math.max(...values) - least || 1;
-  return values.map((value) => (value - least) / range);
 }

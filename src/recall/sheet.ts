@@ -7,11 +7,11 @@ export interface Sheet {
   marks: Uint8Array;
   /** BM25, with the words of neighbouring turns. */
   keyword: Float32Array;
-  /** The sum of the rarities of the query's words that the entry itself holds. */
-  covered: Float32Array;
+  /** A bit for each of the query's words that the entry itself holds. */
+  held: Int32Array;
   cosine: Float32Array;
-  /** The cosine, with those of neighbouring turns. */
-  meaning: Float32Array;
+  /** What it gains from the dates that the query names. */
+  date: Float32Array;
   /** One word's frequency while it is scored, and the slots where that is not zero. */
   frequency: Float32Array;
   touched: Int32Array;
@@ -35,9 +35,9 @@ export function blankSheets(shelves: readonly Shelf[]): Sheet[] {
       shelf,
       marks: column<Uint8Array>(Uint8Array),
       keyword: column<Float32Array>(Float32Array),
-      covered: column<Float32Array>(Float32Array),
+      held: column<Int32Array>(Int32Array),
       cosine: column<Float32Array>(Float32Array),
-      meaning: column<Float32Array>(Float32Array),
+      date: column<Float32Array>(Float32Array),
       frequency: column<Float32Array>(Float32Array),
       touched: column<Int32Array>(Int32Array),
     };

@@ -3,6 +3,7 @@ import { Postings } from "./postings.ts";
 import { field } from "./record.ts";
 import type { Arena } from "./vectors/arena.ts";
 import { VectorRows } from "./vectors/rows.ts";
+import { substanceOf } from "./weights.ts";
 
 /** Slot 0 holds nothing and is its own neighbour, so the ends of a session need no test. */
 export const noSlot = 0;
@@ -15,6 +16,8 @@ const fixedBytes = 4000;
 export class Shelf {
   readonly postings = new Postings();
   readonly vectors: VectorRows | undefined;
+  /** By slot, for entries that came with their cosines instead of vectors. */
+  givenCosines: number[] | undefined;
   /** How many slots are taken, by removed entries too. */
   size = 1;
   /** The sum of `length` over the entries present. */
@@ -29,10 +32,10 @@ export class Shelf {
   time = new Float64Array(1);
   expiresAt = new Float64Array(1);
   speaker = new Int32Array(1);
-  flags = new Uint8Array(1);
+  traits = new Uint8Array(1);
   /** In terms. */
   length = new Float32Array(1);
-  words = new Float32Array(1);
+  substance = new Float32Array(1);
   weight = new Float32Array(1);
   previous = new Int32Array(1);
   next = new Int32Array(1);
@@ -69,13 +72,19 @@ export class Shelf {
     this.expiresAt[slot] = records.getFloat64(at + field.expiresAt, true);
     this.firstExpiry = Math.min(this.firstExpiry, this.expiresAt[slot]);
     this.speaker[slot] = records.getInt32(at + field.speaker, true);
-    this.flags[slot] = records.getUint8(at + field.flags);
-    this.words[slot] = records.getUint32(at + field.words, true);
+    this.traits[slot] = records.getUint8(at + field.traits);
     this.weight[slot] = records.getFloat32(at + field.weight, true);
     this.length[slot] = this.#addPostings(slot, records, at);
     this.totalLength += this.length[slot];
     this.#thread[slot] = records.getFloat64(at + field.thread, true);
     this.#position[slot] = records.getUint32(at + field.position, true);
+    this.substance[slot] = substanceOf({
+      inConversation: this.#thread[slot] !== 0,
+      generated: records.getUint8(at + field.generated) === 1,
+      hasSpeaker: this.speaker[slot] !== 0,
+      words: records.getUint32(at + field.words, true),
+      traits: this.traits[slot],
+    });
     this.#link(slot);
     return slot;
   }
@@ -91,6 +100,16 @@ export class Shelf {
     this.#join(this.previous[slot] as number, this.next[slot] as number);
   }
 
+  /** The speakers whose name has this facet, judging by the latest turns that have it. */
+  speakersWith(facet: number): number[] {
+    const speakers: number[] = [];
+    const { slot, older } = this.postings;
+    for (let at = this.postings.newest(facet); at !== 0 && speakers.length < 50; at = older[at] as number) {
+      if (this.kindBit[slot[at] as number]) speakers.push(this.speaker[slot[at] as number] as number);
+    }
+    return speakers;
+  }
+
   /** Makes room for this many more entries. */
   reserve(entries: number): void {
     const size = this.size + entries;
@@ -101,9 +120,9 @@ export class Shelf {
     this.time = withRoom(this.time, size);
     this.expiresAt = withRoom(this.expiresAt, size);
     this.speaker = withRoom(this.speaker, size);
-    this.flags = withRoom(this.flags, size);
+    this.traits = withRoom(this.traits, size);
     this.length = withRoom(this.length, size);
-    this.words = withRoom(this.words, size);
+    this.substance = withRoom(this.substance, size);
     this.weight = withRoom(this.weight, size);
     this.previous = withRoom(this.previous, size);
     this.next = withRoom(this.next, size);

@@ -9,6 +9,7 @@ import type { ScopeRef } from "../../engine/engine.ts";
 import { redacted } from "../../engine/redaction.ts";
 import { buildContext } from "../../engine/search/context.ts";
 import { search } from "../../engine/search/search.ts";
+import { collectionNameShape } from "../../knowledge/document.ts";
 import { headingsOptionShape, resolveHeadings } from "../../recall/context/headings.ts";
 import { contextResult } from "../../recall/context/pack.ts";
 import { hitKindShape, hitResult } from "../../recall/hit.ts";
@@ -22,6 +23,8 @@ const queryShape = z.string().max(limits.queryLength).overwrite(storable);
 const sharedFields = {
   /** Other scopes of the bank to read as well. All share one ranking. */
   alsoRead: z.array(scopeShape).max(limits.alsoRead).default([]),
+  /** Knowledge collections to search as well. Their passages are hits of kind `document`. */
+  collections: z.array(collectionNameShape).max(limits.alsoRead).default([]),
   /** Only what was said from this time on, or within this long before now, such as `"90d"`. */
   since: z
     .union([durationShape, timeShape], { error: 'expected an ISO 8601 time, or a duration such as "90d"' })

@@ -12,11 +12,12 @@ import type { ScopeRef } from "../engine.ts";
 import { entitiesIn } from "../entities.ts";
 import { readProfiles } from "../profiles.ts";
 import { type Found, foundEvent, noteRecalled, type Ranked } from "./found.ts";
-import { findRanked } from "./search.ts";
+import { distinctScopes, findRanked } from "./search.ts";
 
 export interface ContextRequest {
   query: string;
   alsoRead: Scope[];
+  collections: string[];
   maxTokens: number;
   recent: number;
   headings: Headings;
@@ -36,8 +37,7 @@ const mostProcedures = 3;
 export async function buildContext(ref: ScopeRef, request: ContextRequest): Promise<Context> {
   const { query, maxTokens, headings } = request;
   const limit = request.limit ?? Math.min(mostRelevant, Math.ceil(maxTokens / tokensPerLine));
-  const scopes = new Map([ref.scope, ...request.alsoRead].map((scope) => [scopeKey(scope), scope]));
-  const refs = Array.from(scopes.values(), (scope) => ({ ...ref, scope }));
+  const refs = distinctScopes([ref.scope, ...request.alsoRead]).map((scope) => ({ ...ref, scope }));
   const [profile, entities, recent, ranked] = await Promise.all([
     Promise.all(refs.map(profileLines)).then((lines) => lines.flat()),
     Promise.all(refs.map((each) => entityLines(each, query))).then((lines) => lines.flat()),
@@ -63,7 +63,8 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
     profile,
     entities,
     procedures: linesOf(procedures),
-    relevant: linesOf(relevant),
+    documents: linesOf(relevant.filter(({ hit }) => hit.kind === "document")),
+    relevant: linesOf(relevant.filter(({ hit }) => hit.kind !== "document")),
     recent: linesOf(recent),
   };
   const { context, shown } = pack(sections, { query, maxTokens, headings });
@@ -81,7 +82,7 @@ async function relevantHits(ref: ScopeRef, request: ContextRequest, limit: numbe
   const found = await findRanked(ref, {
     ...request,
     limit: limit + request.recent,
-    kinds: ["event", "fact", "entity", "procedure", "summary"],
+    kinds: ["event", "fact", "entity", "procedure", "summary", "document"],
     excludeRole: "system",
   });
   return request.minSimilarity === undefined ? relevantOnly(found) : found;

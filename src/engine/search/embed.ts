@@ -18,22 +18,25 @@ export interface Batch {
 }
 
 /** Rejects when the embedder is down. */
-export async function embedBatch(embedder: EmbedderRuntime, health: Health, entries: WaitingEntry[]): Promise<Batch> {
+export async function embedBatch(
+  embedder: EmbedderRuntime,
+  health: Health,
+  entries: WaitingEntry[],
+  retried = false,
+): Promise<Batch> {
   try {
     return { embedded: await embedAll(embedder, health, entries), refused: [] };
   } catch (cause) {
     if ((cause as Error).cause === timedOut) throw cause;
     // Tells an embedder that is down from a text that it refuses.
     await health.call(() => embedder.embed(["hello"], { purpose: "document" }), callDeadlineMs);
+    if (entries.length === 1 && retried) return { embedded: [], refused: entries.map(({ pk }) => ({ pk, cause })) };
   }
   const batch: Batch = { embedded: [], refused: [] };
-  for (const entry of entries) {
-    try {
-      batch.embedded.push(...(await embedAll(embedder, health, [entry])));
-    } catch (cause) {
-      if ((cause as Error).cause === timedOut || batch.refused.length > 2 + batch.embedded.length) throw cause;
-      batch.refused.push({ pk: entry.pk, cause });
-    }
+  for (const half of slices(entries, Math.ceil(entries.length / 2))) {
+    const { embedded, refused } = await embedBatch(embedder, health, half, true);
+    batch.embedded.push(...embedded);
+    batch.refused.push(...refused);
   }
   return batch;
 }

@@ -122,10 +122,11 @@ export class EmbeddingQueue {
 
   #noteRefusals({ refused }: Batch): void {
     const { clock, report } = this.#parts;
-    for (const { pk, cause } of refused) {
-      const message = `One text has no vector yet, and is found by keyword only. ${messageOf(cause)}`;
-      if (!this.#refused.has(pk)) report(new IngatError("embedder_unavailable", message, { cause }));
-      this.#refused.set(pk, clock.now() + refusalPauseMs);
+    const [first] = refused;
+    if (first && this.#refused.size === 0) {
+      const message = `The embedder refuses some texts, which are found by keyword only. ${messageOf(first.cause)}`;
+      report(new IngatError("embedder_unavailable", message, { cause: first.cause }));
     }
+    for (const { pk } of refused) this.#refused.set(pk, clock.now() + refusalPauseMs);
   }
 }

@@ -3,8 +3,8 @@ import { groupBy } from "../../core/lists.ts";
 import { withoutRecalled } from "../../core/recalled.ts";
 import type { Scope } from "../../core/scope.ts";
 import { formatTime } from "../../core/time.ts";
+import type { Candidate } from "../../recall/candidate.ts";
 import type { Hit } from "../../recall/hit.ts";
-import type { Candidate } from "../../recall/rank.ts";
 import {
   type FoundEvent,
   type FoundMemory,
@@ -92,7 +92,8 @@ function byPk<Row extends { pk: number }>(rows: Row[]): Map<number, Row> {
 }
 
 export function noteRecalled({ index }: Engine, found: Found[]): void {
-  const pks = (events: boolean) => found.filter(({ hit }) => (hit.kind === "event") === events).map(({ pk }) => pk);
+  const stored = found.filter(({ hit }) => hit.kind !== "document");
+  const pks = (events: boolean) => stored.filter(({ hit }) => (hit.kind === "event") === events).map(({ pk }) => pk);
   index.noteRecalls("events", pks(true));
   index.noteRecalls("memories", pks(false));
 }

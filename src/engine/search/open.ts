@@ -55,7 +55,7 @@ export async function openSearchIndex(parts: SearchIndexParts): Promise<SearchIn
     },
     embedNew: async (scopePk) => queue?.embedNew(scopePk),
     embedPending: async (options) => queue?.embedPending(options) ?? 0,
-    countPending: async (bank) => (embedder ? countWaiting(store.db, bank) : 0),
+    countPending: async (bank, scopePk) => (embedder ? countWaiting(store.db, bank, scopePk) : 0),
     embedQuery,
     rank: (query) => rank(ranking, query),
     rerank: rerank && ((query, texts) => reranking.attempt(() => rerank(query, texts), rerankDeadlineMs)),

@@ -1,12 +1,16 @@
 import type { Clock } from "../../core/contracts.ts";
+import { groupBy } from "../../core/lists.ts";
 import { memoryKinds } from "../../core/memory.ts";
-import { byScore, type Candidate, rankShelves, withSimilarity } from "../../recall/rank.ts";
-import type { Shelf } from "../../recall/shelf.ts";
+import { byScore, type Candidate, setSimilarity } from "../../recall/candidate.ts";
+import { rankShelves } from "../../recall/rank.ts";
+import { encodeRecord, viewOf } from "../../recall/record.ts";
+import { Shelf } from "../../recall/shelf.ts";
 import { analyseQuery } from "../../recall/text/analyse.ts";
+import { noCosine } from "../../recall/vectors/rows.ts";
 import type { ReadCosines } from "../../store/search/vectors.ts";
 import { readScopeState } from "../../store/search/versions.ts";
 import type { Store } from "../../store/store.ts";
-import type { IndexQuery } from "./search-index.ts";
+import type { Guest, IndexQuery } from "./search-index.ts";
 import type { ShelfCache } from "./shelf-cache.ts";
 import type { VectorSpace } from "./vector-space.ts";
 
@@ -25,8 +29,9 @@ export async function rank(parts: RankingParts, query: IndexQuery): Promise<Cand
   const { store, cache } = parts;
   const all = await Promise.all(query.scopes.map((scope) => readScopeState(store, scope)));
   const states = all.filter((state) => state !== undefined);
-  if (!states[0] || query.count === 0) return [];
-  const embedder = await parts.space?.forReading(states[0].embedderPk);
+  const guests = query.guests?.length ? [guestShelf(query.guests)] : [];
+  if (states.length + guests.length === 0 || query.count === 0) return [];
+  const embedder = await parts.space?.forReading(states[0]?.embedderPk ?? null);
   const vector = embedder && query.vector;
   const request = {
     query: analyseQuery(query.text),
@@ -45,29 +50,37 @@ export async function rank(parts: RankingParts, query: IndexQuery): Promise<Cand
     for (const { scopePk } of query.archived ? states : []) {
       archives.push(await cache.loadArchive(scopePk, embedder, onlyMemories ? "memory" : undefined));
     }
-    ranked = await cache.use(states, embedder, (shelves) => rankShelves([...shelves, ...archives], request));
+    ranked = await cache.use(states, embedder, (shelves) => rankShelves([...shelves, ...archives, ...guests], request));
   } finally {
     for (const archive of archives) archive.vectors?.release();
   }
-  for (const candidate of ranked) candidate.shelf = all.indexOf(states[candidate.shelf % states.length]);
-  if (!embedder || !vector) return ranked;
-
-  const exact = new Map<number, { cosine: number; part: number }>();
-  const parted = new Map<number, number>();
-  const pks = ranked.map((candidate) => candidate.entryPk);
-  for (const window of await parts.readCosines(embedder.pk, vector, pks)) {
-    parted.set(window.pk, (parted.get(window.pk) ?? 0) + 1);
-    if (window.cosine > (exact.get(window.pk)?.cosine ?? -2)) exact.set(window.pk, window);
+  for (const candidate of ranked) {
+    candidate.shelf = candidate.entryPk < 0 ? -1 : all.indexOf(states[candidate.shelf % states.length]);
   }
-  const { minSimilarity = -2 } = query;
-  return ranked
-    .map((candidate) => {
-      const nearest = exact.get(candidate.entryPk);
-      if (!nearest || candidate.similarity === undefined) return candidate;
-      const focus = (nearest.part + 0.5) / (parted.get(candidate.entryPk) ?? 1);
-      return withSimilarity(candidate, Math.min(1, nearest.cosine), focus);
-    })
-    .filter(({ similarity }) => similarity === undefined || similarity >= minSimilarity - 1e-6)
-    .sort(byScore)
-    .slice(0, query.count);
+  if (embedder && vector) ranked = await withExactCosines(ranked, (pks) => parts.readCosines(embedder.pk, vector, pks));
+  // A float32 cosine of 1 can come out as 0.9999999.
+  const least = (query.minSimilarity ?? noCosine) - 1e-6;
+  return ranked.filter(({ similarity }) => similarity === undefined || similarity >= least).slice(0, query.count);
+}
+
+async function withExactCosines(
+  ranked: Candidate[],
+  read: (entryPks: number[]) => ReturnType<ReadCosines>,
+): Promise<Candidate[]> {
+  const windows = groupBy(await read(ranked.map(({ entryPk }) => entryPk)), ({ pk }) => pk);
+  for (const candidate of ranked) {
+    const own = windows.get(candidate.entryPk);
+    if (!own || candidate.similarity === undefined) continue;
+    const nearest = own.reduce((best, window) => (window.cosine > best.cosine ? window : best));
+    setSimilarity(candidate, Math.min(1, nearest.cosine));
+    candidate.focus = (nearest.part + 0.5) / own.length;
+  }
+  return ranked.sort(byScore);
+}
+
+function guestShelf(guests: Guest[]): Shelf {
+  const shelf = new Shelf(undefined);
+  for (const [i, { entry }] of guests.entries()) shelf.add(-1 - i, viewOf(encodeRecord(entry)), 0);
+  shelf.givenCosines = [noCosine, ...guests.map(({ cosine = noCosine }) => cosine)];
+  return shelf;
 }

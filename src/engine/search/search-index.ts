@@ -1,7 +1,7 @@
 import type { Clock, EmbedderRuntime, Reranker } from "../../core/contracts.ts";
 import type { IngatError } from "../../core/errors.ts";
+import type { Candidate } from "../../recall/candidate.ts";
 import type { Filter } from "../../recall/filter.ts";
-import type { Candidate } from "../../recall/rank.ts";
 import type { Entry } from "../../recall/record.ts";
 import type { Db, Store } from "../../store/store.ts";
 import type { EventRow, MemoryRow } from "../../store/tables.ts";
@@ -20,6 +20,11 @@ export type Source = "event" | "memory" | "document" | "item";
 /** A row of `scopes`, by its pk or by its bank and key. */
 export type ScopeName = number | { bank: string; key: string };
 
+export interface Guest {
+  entry: Entry;
+  cosine?: number;
+}
+
 export interface IndexQuery {
   /** They share one ranking. A candidate's `shelf` is its scope's index here. */
   scopes: ScopeName[];
@@ -30,6 +35,8 @@ export interface IndexQuery {
   count: number;
   /** Leaves out what has a lower cosine. It does not apply to what has no cosine. */
   minSimilarity?: number;
+  /** Entries from another system that join this one ranking, with the cosines it gave. Their `shelf` is -1. */
+  guests?: Guest[];
   /** Also reads cold storage, which is never cached. */
   archived?: boolean;
   /** Ranks by cosine alone, so that `score` is `similarity`. Without a `vector` it has no effect. */
@@ -52,7 +59,7 @@ export interface SearchIndex {
   embedNew(scopePk: number): Promise<void>;
   /** Embeds whatever still waits, until none does or the embedder fails, which is reported. Returns how many. */
   embedPending(options: { scopePk?: number; signal?: AbortSignal }): Promise<number>;
-  countPending(bank: string): Promise<number>;
+  countPending(bank: string, scopePk?: number): Promise<number>;
   /** The query's unit vector. Undefined with no embedder, or while it is failing, which is reported once. */
   embedQuery(text: string): Promise<Float32Array | undefined>;
   /** The best entries, best first, with exact cosines. Read their rows by `pk`, and skip any that is gone. */

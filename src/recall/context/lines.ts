@@ -4,7 +4,7 @@ import { type Hit, hitResult } from "../hit.ts";
 import type { Headings } from "./headings.ts";
 
 /** In the order they are shown. */
-export const sectionNames = ["profile", "entities", "procedures", "relevant", "recent"] as const;
+export const sectionNames = ["profile", "entities", "procedures", "documents", "relevant", "recent"] as const;
 export type Section = (typeof sectionNames)[number];
 
 export const contextItemResult = hitResult
@@ -43,6 +43,9 @@ export function lineOfHit(
   if (outcomes) {
     const tries = outcomes.successes + outcomes.failures;
     return { key, item, focus: 0, label: tries > 0 ? `[${headings.worked} ${outcomes.successes}/${tries}]` : "" };
+  }
+  if (hit.kind === "document") {
+    return { key, item, focus, label: `[${[hit.title ?? hit.id, hit.heading].filter(Boolean).join(" > ")}]` };
   }
   const date = `[${hit.happenedOn ?? hit.time.slice(0, 10)}${hit.outdated ? `, ${headings.outdated}` : ""}]`;
   if (hit.kind !== "event") return { key, item, focus, label: date };

@@ -29,9 +29,11 @@ const turns: [Section, share: number][] = [
   ["entities", 0.2],
   ["procedures", 0.35],
   ["relevant", 0.35],
+  ["documents", 0.4],
   ["recent", 0.25],
   ["profile", 1],
   ["relevant", 1],
+  ["documents", 1],
   ["entities", 1],
   ["procedures", 1],
   ["recent", 1],
@@ -89,7 +91,7 @@ function choose(sections: Record<Section, Line[]>, options: PackOptions): Placed
       if (!fitsIn(text, allowed)) text = mayCut ? excerpt(text, allowed, whole ? "" : options.query, line.focus) : "";
       if (text === "") {
         // History with a hole in it misleads, and a better hit must not lose its place to worse ones.
-        if (section === "recent" || (section === "relevant" && share < 1)) break;
+        if (section === "recent" || (!whole && share < 1)) break;
         continue;
       }
       const cost = heading + countTokens(lineOf(line.label, text));

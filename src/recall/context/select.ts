@@ -1,6 +1,6 @@
 import { comparable } from "../../core/text.ts";
+import type { Candidate } from "../candidate.ts";
 import type { Hit } from "../hit.ts";
-import type { Candidate } from "../rank.ts";
 
 /** Below both of these, the best hit is only the least bad one. */
 const leastSimilarity = 0.35;
@@ -13,7 +13,7 @@ export function relevantOnly<Item extends { candidate: Candidate }>(found: Item[
     similarity === undefined ? coverage > 0 : similarity >= leastSimilarity || coverage >= leastCoverage;
   if (!found.some(convincing)) return [];
   return found.filter(
-    ({ candidate: { keyword, similarity = 0 } }) => keyword > 0 || similarity >= leastSimilarityAlone,
+    ({ candidate: { parts, similarity = 0 } }) => parts.keyword || parts.date || similarity >= leastSimilarityAlone,
   );
 }
 

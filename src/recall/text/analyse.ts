@@ -1,7 +1,8 @@
 import { foldAccents } from "../../core/text.ts";
-import { dateFacetsIn, facets } from "../facets.ts";
+import { datesIn, facets, type NamedDate } from "../facets.ts";
 import { hashText } from "./hash.ts";
 import { type Language, languageOf, languages } from "./languages.ts";
+import { asksWhen, traitsOf } from "./traits.ts";
 import { usesDictionary, wordsOf } from "./words.ts";
 
 /** Raise this with any change to the terms that a text gives. Entries of another version are analysed again. */
@@ -10,11 +11,12 @@ const icuVersion = Number.parseInt(process.versions.icu ?? "0", 10);
 const withDictionary = analyserVersion + (icuVersion << 16);
 
 const longestStemmed = 40;
-const mostQueryWords = 64;
+const mostQueryWords = 128;
 
 export interface Analysis {
   analyser: number;
   words: number;
+  traits: number;
   /** How often each term occurs. */
   terms: Map<number, number>;
 }
@@ -23,14 +25,16 @@ export interface Analysis {
 export interface QueryWord {
   word: string;
   terms: number[];
+  /** The facet of a speaker whose name has this word. */
+  speaker: number;
 }
 
 export interface AnalysedQuery {
   words: QueryWord[];
-  /** The dates that it names, as facets. */
-  dates: QueryWord[];
-  /** The facets of the speakers that its words could name. */
-  speakers: number[];
+  dates: NamedDate[];
+  asksWhen: boolean;
+  /** Keywords rather than a sentence. */
+  bare: boolean;
 }
 
 export function isCurrentAnalyser(analyser: number): boolean {
@@ -46,7 +50,8 @@ export function analyseText(text: string): Analysis {
     const term = termOf(word, language);
     terms.set(term, (terms.get(term) ?? 0) + 1);
   }
-  return { analyser: usesDictionary(text) ? withDictionary : analyserVersion, words: words.length, terms };
+  const analyser = usesDictionary(text) ? withDictionary : analyserVersion;
+  return { analyser, words: words.length, traits: traitsOf(text, words, language), terms };
 }
 
 /** A query is too short to tell its language, so each word is looked up in all of them. */
@@ -59,9 +64,14 @@ export function analyseQuery(text: string): AnalysedQuery {
       ? distinct.toSpliced(mostQueryWords / 2, distinct.length - mostQueryWords)
       : distinct;
   return {
-    words: kept.map((word) => ({ word, terms: languages.map((language) => termOf(word, language)) })),
-    dates: dateFacetsIn(all),
-    speakers: kept.map(facets.speaker),
+    words: kept.map((word) => ({
+      word,
+      terms: languages.map((language) => termOf(word, language)),
+      speaker: facets.speaker(word),
+    })),
+    dates: datesIn(all),
+    asksWhen: asksWhen(text),
+    bare: distinct.length === all.length,
   };
 }
 

@@ -35,13 +35,14 @@ export async function scopesWaiting(db: Db): Promise<number[]> {
   return rows.map((row) => row.scope_pk);
 }
 
-export async function countWaiting(db: Db, bank: string): Promise<number> {
+export async function countWaiting(db: Db, bank: string, scopePk?: number): Promise<number> {
   const { count } = await db
     .selectFrom("search_entries")
     .innerJoin("scopes", "scopes.pk", "scope_pk")
     .select((eb) => eb.fn.countAll<number>().as("count"))
     .where(waiting)
     .where("bank", "=", bank)
+    .$if(scopePk !== undefined, (rows) => rows.where("scope_pk", "=", scopePk as number))
     .executeTakeFirstOrThrow();
   return count;
 }

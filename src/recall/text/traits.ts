@@ -1,0 +1,30 @@
+import type { Language } from "./languages.ts";
+
+/** What a turn is like, whatever it is about. Records hold these bits. */
+export const trait = { asks: 1, aboutSelf: 2, aboutListener: 4, tellsWhen: 8, namesSomething: 16 } as const;
+
+/** A capitalised word after a lower-case one: "to Lyon", but neither "Thanks Mel" nor "well, Mel". */
+const name = /(?:^|\s)\p{Ll}{1,20} \p{Lu}\p{L}/u;
+
+export function traitsOf(text: string, words: string[], language: Language): number {
+  let self = 0;
+  let tellsWhen = false;
+  for (const word of words) {
+    if (language.self.has(word)) self++;
+    else if (language.listener.has(word)) self--;
+    else tellsWhen ||= language.times.has(word);
+  }
+  return (
+    (/[?？؟]/.test(text.slice(-100)) ? trait.asks : 0) |
+    (self > 0 ? trait.aboutSelf : 0) |
+    (self < 0 ? trait.aboutListener : 0) |
+    (tellsWhen ? trait.tellsWhen : 0) |
+    (name.test(text) ? trait.namesSomething : 0)
+  );
+}
+
+export function asksWhen(query: string): boolean {
+  return /^\W*(when|how long|(what|which) (year|month|day|date))\b|\b(quand|quelle (année|date)|kapan(kah)?)\b/i.test(
+    query,
+  );
+}
