@@ -1,0 +1,2 @@
+export { memoryPlugin } from "./plugin.ts";
+export { IngatMemoryService, type IngatMemoryServiceOptions } from "./service.ts";

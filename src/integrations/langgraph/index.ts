@@ -1,0 +1,2 @@
+export { memoryMiddleware } from "./middleware.ts";
+export { IngatStore, type IngatStoreOptions } from "./store.ts";

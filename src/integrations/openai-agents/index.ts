@@ -1,0 +1,2 @@
+export { withRecall } from "./recall.ts";
+export { IngatSession } from "./session.ts";

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
+import type { ContextOptions } from "../api/operations/recall.ts";
+import { IngatError } from "../core/errors.ts";
+import { limits } from "../core/limits.ts";
+import { withoutRecalled } from "../core/recalled.ts";
+import { type Duration, durationShape } from "../core/time.ts";
+import { defaultTimeout, tryRead } from "./guard.ts";
+
+export interface RecallOptions {
+  /** The options of `context`, such as `maxTokens`. */
+  context?: ContextOptions;
+  /** How long a turn waits for each read or write before it goes on without. Default `"3s"`. */
+  timeout?: Duration;
+}
+
+export const recallFields = { context: z.looseObject({}).optional(), timeout: durationShape.optional() };
+
+/** Since failures during a turn are only reported, the wrong handle is refused at the start. */
+export function requireScoped(memory: ScopedMemory, caller: string): ScopedMemory {
+  if (typeof memory?.context === "function") return memory;
+  throw new IngatError("invalid_input", `${caller} takes one scope, such as memory.scope({ user_id: "ana" }).`);
+}
+
+/** A conversation's message, in any framework. */
+export interface Message {
+  role: "user" | "assistant" | "tool";
+  text: string;
+}
+
+/** The text of a message's content, without its images, files, reasoning or anything that was recalled. */
+export function textOf(content: unknown): string {
+  const parts: { type?: unknown; text?: unknown }[] = Array.isArray(content) ? content : [{ text: content }];
+  const spoken = parts.filter(
+    ({ type = "text", text }) => typeof text === "string" && /^(\w+put_)?text$/.test(`${type}`),
+  );
+  return withoutRecalled(spoken.map(({ text }) => text).join("\n")).trim();
+}
+
+/** The context for a conversation's latest user message. Empty when nothing is known, or memory is slow or down. */
+export async function recallFor(
+  memory: ScopedMemory,
+  messages: Message[],
+  { context, session, timeout = defaultTimeout }: RecallOptions & { session?: string },
+): Promise<string> {
+  const latest = messages.findLastIndex(({ role }) => role === "user");
+  const query = (messages[latest]?.text ?? "").slice(0, limits.queryLength);
+  // A prompt that holds its own history need not be told it again.
+  const held = latest <= 0 ? {} : session === undefined ? { recent: 0 } : { excludeSession: session };
+  const read = (signal: AbortSignal) => memory.context(query, { ...held, ...context, signal });
+  return (await tryRead(memory, timeout, "recall", read))?.text ?? "";
+}

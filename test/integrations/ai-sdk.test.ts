@@ -1,0 +1,172 @@
+import {
+  APICallError,
+  generateText,
+  simulateReadableStream,
+  stepCountIs,
+  streamText,
+  tool,
+  wrapLanguageModel,
+} from "ai";
+import { MockLanguageModelV3 } from "ai/test";
+import { expect, it, vi } from "vitest";
+import { z } from "zod";
+import { memoryMiddleware, memoryTools } from "../../src/integrations/ai-sdk/index.ts";
+import { eachStore } from "../support/stores.ts";
+import { failingMemory, learner, profiles, said } from "./support.ts";
+
+const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
+const calls = (toolName, input = {}) => ({
+  type: "tool-call",
+  toolCallId: "1",
+  toolName,
+  input: JSON.stringify(input),
+});
+const weather = tool({ inputSchema: z.object({}), execute: async () => "sunny" });
+
+/** Gives each reply in turn, and the last from then on. A reply is a text, a list of parts or an error. */
+function chatModel(...replies) {
+  function next() {
+    const reply = replies.length > 1 ? replies.shift() : replies[0];
+    if (reply instanceof Error) throw reply;
+    const content = typeof reply === "string" ? [{ type: "text", text: reply }] : reply;
+    return { content, finishReason: { unified: content.at(-1).type === "tool-call" ? "tool-calls" : "stop" }, usage };
+  }
+  const streamed = (part) =>
+    part.type === "text"
+      ? [
+          { type: "text-start", id: "t" },
+          ...part.text.split(/(?= )/).map((delta) => ({ type: "text-delta", id: "t", delta })),
+          { type: "text-end", id: "t" },
+        ]
+      : part;
+  return new MockLanguageModelV3({
+    doGenerate: async () => ({ ...next(), warnings: [] }),
+    async doStream() {
+      const { content, ...end } = next();
+      return { stream: simulateReadableStream({ chunks: [...content.flatMap(streamed), { type: "finish", ...end }] }) };
+    },
+  });
+}
+
+const wrap = (model, scoped, options) => wrapLanguageModel({ model, middleware: memoryMiddleware(scoped, options) });
+const turns = (...texts) => texts.map((content, i) => ({ role: i % 2 ? "assistant" : "user", content }));
+const modes = {
+  generate: async (call) => (await generateText(call)).text,
+  stream: (call) => streamText({ ...call, onError() {} }).text,
+};
+
+eachStore("The AI SDK middleware", ({ open }) => {
+  async function start(options) {
+    const memory = await open(options);
+    return { memory, ana: memory.scope({ user_id: "ana" }) };
+  }
+
+  for (const [mode, ask] of Object.entries(modes)) {
+    const promptsOf = (model) => [...model.doGenerateCalls, ...model.doStreamCalls].map(({ prompt }) => prompt);
+
+    it(`gives a second conversation what the first taught, and stores none of it again (${mode})`, async () => {
+      const { memory, ana } = await start({ model: learner(), profiles });
+      await ask({ model: wrap(chatModel("Good to know."), ana), prompt: "I live in Lyon" });
+      await memory.settle();
+      const model = chatModel("Try a bouchon. <ingat-context>echoed</ingat-context>");
+      await ask({ model: wrap(model, ana), system: "Be brief.", prompt: "Where should I eat?" });
+      const [system, ...rest] = promptsOf(model)[0];
+      expect(system.content).toMatch(/^Be brief\.\n\n<ingat-context>.*city: Lyon/s);
+      expect(rest).toHaveLength(1);
+      expect(await said(ana)).toEqual([
+        "user: I live in Lyon",
+        "assistant: Good to know.",
+        "user: Where should I eat?",
+        "assistant: Try a bouchon.",
+      ]);
+    });
+
+    it(`recalls once and records once across a retry and a tool step (${mode})`, async () => {
+      const { ana } = await start();
+      await ana.record("The weather matters to me.");
+      const context = vi.spyOn(ana, "context");
+      const busy = new APICallError({ message: "busy", statusCode: 429, responseHeaders: { "retry-after-ms": "1" } });
+      const model = chatModel(busy, [{ type: "text", text: "Checking." }, calls("weather")], "It is sunny.");
+      await ask({
+        model: wrap(model, ana),
+        prompt: "How is the weather?",
+        tools: { weather },
+        stopWhen: stepCountIs(3),
+      });
+      expect(context).toHaveBeenCalledOnce();
+      expect(promptsOf(model).map(([first]) => first.content.includes("matters"))).toEqual([true, true, true]);
+      expect((await said(ana)).slice(1)).toEqual(["user: How is the weather?", "assistant: It is sunny."]);
+    });
+  }
+
+  it('records a resent history once, and a second "yes" twice', async () => {
+    const { ana } = await start();
+    const histories = [turns("yes"), turns("yes", "Sure?", "yes")];
+    for (const messages of [...histories, ...histories]) {
+      await generateText({ model: wrap(chatModel("Sure?"), ana), messages });
+    }
+    expect(await said(ana)).toEqual(["user: yes", "assistant: Sure?", "user: yes", "assistant: Sure?"]);
+  });
+
+  it("takes the same opening words as new once another conversation has been held", async () => {
+    const { memory, ana } = await start({ model: learner(), profiles });
+    for (const city of ["Lyon", "Nice", "Lyon", "Lyon"]) {
+      await generateText({ model: wrap(chatModel("Noted."), ana), prompt: `I live in ${city}` });
+      await memory.settle();
+    }
+    expect((await said(ana)).filter((line) => line.startsWith("user"))).toHaveLength(3);
+    expect(await ana.profile("user")).toEqual({ city: "Lyon" });
+  });
+
+  it("keeps the user's message, and not the reply, when the model fails or its stream does", async () => {
+    const { ana } = await start();
+    await expect(generateText({ model: wrap(chatModel(new Error("no")), ana), prompt: "one" })).rejects.toThrow("no");
+    const broken = chatModel([
+      { type: "text", text: "Half a" },
+      { type: "error", error: new Error("cut") },
+    ]);
+    await modes.stream({ model: wrap(broken, ana), prompt: "two" });
+    expect(await said(ana)).toEqual(["user: one", "user: two"]);
+  });
+
+  it("records in the session, leaves that session out of the context, and never records examples", async () => {
+    const { ana } = await start();
+    const model = chatModel("Fine.");
+    const history = turns("I am a made-up example", "So you are.", "I paddle a kayak");
+    await generateText({ model: wrap(model, ana, { session: "s" }), messages: history });
+    const messages = [...history, ...turns("", "Fine.", "Which kayak?").slice(1)];
+    await generateText({ model: wrap(model, ana, { session: "s", record: false }), messages });
+    expect(model.doGenerateCalls[1].prompt[0].role).toBe("user");
+    expect((await ana.session("s").transcript()).items.map(({ text }) => text)).toEqual(["I paddle a kayak", "Fine."]);
+  });
+
+  it("lets the model remember and search with tools", async () => {
+    const { ana } = await start({ model: learner(), profiles });
+    const model = chatModel(
+      [calls("remember", { text: "I live in Lyon" })],
+      [calls("search", { query: "Lyon" })],
+      "Ok",
+    );
+    const { steps } = await generateText({ model, prompt: "Hi", tools: memoryTools(ana), stopWhen: stepCountIs(3) });
+    expect(steps[0].toolResults[0].output.learned.map(({ kind }) => kind).sort()).toEqual(["fact", "profile"]);
+    expect(steps[1].toolResults[0].output.hits[0]).toMatchObject({ text: "I live in Lyon" });
+    expect(JSON.stringify(model.doGenerateCalls[0].tools)).not.toContain('"scope"');
+  });
+});
+
+for (const fault of ["down", "slow"]) {
+  it.each(Object.keys(modes))(`goes on with the turn while memory is ${fault} (%s)`, async (mode) => {
+    const { ana, errors } = await failingMemory(fault);
+    const model = wrap(chatModel([calls("search", { query: "x" })], "Hello."), ana, { timeout: "20ms" });
+    const tools = memoryTools(ana, { timeout: "20ms" });
+    expect(await modes[mode]({ model, prompt: "Hi", tools, stopWhen: stepCountIs(2) })).toBe("Hello.");
+    expect(errors.length).toBeGreaterThanOrEqual(3);
+    expect(errors.every((error) => error.retryable)).toBe(true);
+  });
+}
+
+it("refuses the whole memory and a misspelt option at once", async () => {
+  const { memory, ana } = await failingMemory("down");
+  expect(() => memoryMiddleware(memory)).toThrow(/takes one scope/);
+  expect(() => memoryMiddleware(ana, { sesion: "s" })).toThrow(/sesion/);
+});
