@@ -75,19 +75,19 @@ export function turnsBefore(
 
 /** Every event of a scope, whatever its state, a page at a time. */
 export async function* eventPages(db: Db, scopePk: number): AsyncGenerator<EventRow[]> {
-  for (let after = ""; ; ) {
+  for (let after = 0; ; ) {
     const page = await db
       .selectFrom("events")
       .selectAll()
       .where("scope_pk", "=", scopePk)
-      .where("id", ">", after)
-      .orderBy("id")
+      .where("pk", ">", after)
+      .orderBy("pk")
       .limit(500)
       .execute();
     const last = page.at(-1);
     if (!last) return;
     yield page;
-    after = last.id;
+    after = last.pk;
   }
 }
 

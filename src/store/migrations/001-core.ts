@@ -65,6 +65,7 @@ async function createEventTables({ table, index, pk, name, ownedBy }: Ddl): Prom
     "expires_at bigint",
     "unique (scope_pk, id)",
   ]);
+  await index("events", "in_order", "scope_pk, pk");
   await index("events", "by_time", "scope_pk, state, time, sequence");
   await index("events", "by_session", "scope_pk, session, position", { where: "session is not null" });
   await index("events", "by_recall", "recalled_at", { where: "state = 'active'" });
@@ -87,6 +88,7 @@ async function createEventTables({ table, index, pk, name, ownedBy }: Ddl): Prom
     "expires_at bigint",
     "unique (scope_pk, id)",
   ]);
+  await index("sessions", "in_order", "scope_pk, pk");
   await index("sessions", "by_id", "id");
   await index("sessions", "by_expiry", "expires_at", { where: "expires_at is not null" });
   await index("sessions", "open", "updated_at", { where: "ended_at is null" });
@@ -124,6 +126,7 @@ async function createMemoryTables({ table, index, pk, name, ownedBy }: Ddl): Pro
     "expires_at bigint",
     "unique (bank, id)",
   ]);
+  await index("memories", "in_order", "scope_pk, pk");
   await index("memories", "by_slot", "scope_pk, kind, subject, field", { unique: true });
   await index("memories", "by_text", "scope_pk, text_hash", { where: "text_hash is not null" });
   await index("memories", "by_field", "scope_pk, field", { where: "field is not null" });
