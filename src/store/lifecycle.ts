@@ -42,8 +42,10 @@ export interface Due {
   scope_pk: number;
 }
 
+type Expiring = "events" | "memories" | "sessions" | "items";
+
 /** Keys only, so that even a million of them are a small read, and the work on them can go in slices. */
-function keysIn(db: Db, table: "events" | "memories" | "sessions", bank: string) {
+function keysIn(db: Db, table: Expiring, bank: string) {
   return db
     .selectFrom(table)
     .select(["pk", "scope_pk"])
@@ -53,12 +55,7 @@ function keysIn(db: Db, table: "events" | "memories" | "sessions", bank: string)
     });
 }
 
-export function expiredRows(
-  db: Db,
-  table: "events" | "memories" | "sessions",
-  bank: string,
-  now: number,
-): Promise<Due[]> {
+export function expiredRows(db: Db, table: Expiring, bank: string, now: number): Promise<Due[]> {
   return keysIn(db, table, bank).where("expires_at", "<=", now).execute();
 }
 

@@ -103,6 +103,11 @@ export class ScopedMemory<Schemas extends ProfileSchemas = ProfileSchemas> {
     return this.#call("history", target);
   }
 
+  /** Brings `{ events }`, `{ memories }`, a `{ session }` or `{ all: true }` back from the archive. */
+  restore(target: OptionsOf<"restore">): Promise<{ events: number; memories: number }> {
+    return this.#call("restore", target);
+  }
+
   /** Erases data and everything derived from it, for good. */
   forget(target: OptionsOf<"forget">): Promise<Receipt> {
     return this.#call("forget", target);

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { limits } from "../../core/limits.ts";
-import { scopeShape } from "../../core/scope.ts";
-import { nameShape } from "../../core/shapes.ts";
-import { receiptResult } from "../../engine/erasure/erase.ts";
-import { forget, forgetScopes } from "../../engine/erasure/forget.ts";
+import { checkScope, scopeShape } from "../../core/scope.ts";
+import { filledTextShape, nameShape } from "../../core/shapes.ts";
+import { forget, forgetScopes, forgetText } from "../../engine/erasure/forget.ts";
+import { receiptResult } from "../../engine/erasure/receipt.ts";
 import { bankOperation, scopeOperation } from "../operation.ts";
 
 const targetFields = {
@@ -15,6 +15,8 @@ const targetFields = {
   memories: z.array(nameShape).max(limits.pageSize).optional(),
   /** An entity by id or name, and the events that it was learned from. */
   entity: nameShape.optional(),
+  /** Whatever holds this text, in any case, even inside a longer word. */
+  text: filledTextShape.max(limits.queryLength).optional(),
   /** The whole scope. */
   all: z.literal(true).optional(),
 };
@@ -34,10 +36,20 @@ export const erasureOperations = {
     run: (ref, { dryRun, ...target }) => forget(ref, target, dryRun),
   }),
   "scopes.forget": bankOperation({
-    summary: "Erase every scope that has these keys and values. This cannot be undone.",
+    summary: "Erase every scope that has these keys and values, or a text from many scopes. This cannot be undone.",
     access: "write",
-    input: z.strictObject({ containing: scopeShape, dryRun: z.boolean().optional() }),
+    input: z
+      .strictObject({
+        containing: scopeShape.optional(),
+        /** Erases only this text: from the scopes of `containing` or, without that, from the whole bank. */
+        text: targetFields.text,
+        dryRun: z.boolean().optional(),
+      })
+      .refine(({ containing, text }) => containing || text, "give `containing`, `text` or both"),
     output: receiptResult,
-    run: (ref, { containing, dryRun }) => forgetScopes(ref, containing, dryRun),
+    run: (ref, { containing, text, dryRun }) =>
+      text === undefined
+        ? forgetScopes(ref, checkScope(containing), dryRun)
+        : forgetText(ref, text, containing, dryRun),
   }),
 };

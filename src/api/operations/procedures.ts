@@ -19,8 +19,6 @@ export const procedureOperations = {
     summary: "Store a procedure: its name, when to use it, and its steps.",
     access: "write",
     input: procedureShape.extend({
-      /** Your own id, unique in the bank. */
-      id: nameShape.optional(),
       metadata: jsonObjectShape.optional(),
       ...claimFields,
     }),

@@ -1,66 +1,49 @@
-import { z } from "zod";
+import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { IngatError } from "../../core/errors.ts";
 import { pksOf, unique } from "../../core/lists.ts";
-import { scopeResult } from "../../core/shapes.ts";
-import { isInternal } from "../../core/slot.ts";
+import { summaryFields } from "../../core/slot.ts";
 import { deleteEvents, type EventKey, eventsByPk } from "../../store/events.ts";
-import { blankJobErrors, releaseJobEvents } from "../../store/jobs.ts";
-import { deleteRejections } from "../../store/rejections.ts";
+import { releaseJobEvents } from "../../store/jobs.ts";
 import { quotesOf } from "../../store/revisions.ts";
-import { deleteScope, updateScope } from "../../store/scopes.ts";
+import { deleteScope } from "../../store/scopes.ts";
+import { deleteSession, findSession, saveSession, sessionEvents } from "../../store/sessions.ts";
 import type { Db } from "../../store/store.ts";
 import type { MemoryRow } from "../../store/tables.ts";
 import { addTombstones } from "../../store/tombstones.ts";
 import type { Engine } from "../engine.ts";
 import { queueLearning } from "../learning/enqueue.ts";
+import { restoreEvents } from "../lifecycle/archive.ts";
+import { dropEchoes } from "../lifecycle/expire.ts";
 import { withdrawClaims } from "../memories/withdraw.ts";
-import { type ScopeWrite, scopeOf, writeOn } from "../scopes.ts";
-import { type Plan, planErasure, type Selection } from "./plan.ts";
+import { type ScopeWrite, writeOn } from "../scopes.ts";
+import { queueFinalSummary } from "../sessions/end.ts";
+import { removeItems } from "../values/items.ts";
+import { isEmpty, type Plan, planErasure, type Selection } from "./plan.ts";
+import { type Receipt, receiptFor } from "./receipt.ts";
 
-const counts = { events: z.int(), memories: z.int(), revisions: z.int() };
+export type { Receipt };
 
-export const receiptResult = z.object({
-  /** True when nothing was erased, and this is what would be. */
-  dryRun: z.boolean(),
-  ...counts,
-  scopes: z.array(
-    z.object({
-      scope: scopeResult,
-      ...counts,
-      /** The ids of the memories that are gone. */
-      erased: z.array(z.string()),
-      /** The ids of the memories that lost a claim and were folded again. */
-      refolded: z.array(z.string()),
-    }),
-  ),
-});
+/** Picks what to erase, and locks the scopes that it returns. */
+export type Select = (tx: Db) => Promise<Selection[]>;
 
-/** What an erasure took. It holds counts and ids, never the erased text. */
-export type Receipt = z.infer<typeof receiptResult>;
-
-/** Erases what `select` picks, and all that came of it, in one transaction. `select` locks the scopes that it returns. */
-export async function erase(
-  engine: Engine,
-  select: (tx: Db) => Promise<Selection[]>,
-  dryRun = false,
-): Promise<Receipt> {
-  const plans = await engine.store.transaction(async (tx) => {
-    const plans = await planErasure(tx, await select(tx));
-    for (const plan of dryRun ? [] : plans) {
-      await addTombstones(
-        tx,
-        plan.scope,
-        plan.events.map((event) => event.id),
-      );
-      await carryOut(await writeOn(engine, tx, plan.scope), plan);
-    }
-    return plans;
-  });
+/** Erases what is selected, and all that came of it. Each `Select` has one transaction. */
+export async function erase(engine: Engine, selects: Select | Select[], dryRun = false): Promise<Receipt> {
+  const plans: Plan[] = [];
+  for (const select of [selects].flat()) {
+    const done = await engine.store.transaction(async (tx) => {
+      const found = (await planErasure(tx, await select(tx))).filter((plan) => !isEmpty(plan));
+      for (const plan of dryRun ? [] : found) {
+        const ids = plan.events.map((event) => event.id);
+        await addTombstones(tx, plan.scope, ids);
+        await carryOut(await writeOn(engine, tx, plan.scope), plan);
+      }
+      return found;
+    });
+    for (const plan of done) plans.push(plan);
+    await yieldToEvents();
+  }
   if (!dryRun) {
-    await purge(
-      engine,
-      plans.map((plan) => plan.scope.pk),
-    );
+    await purge(engine, unique(plans.map((plan) => plan.scope.pk)));
     for (const plan of plans) if (plan.refolded.length > 0) await engine.index.embedNew(plan.scope.pk);
   }
   return receiptFor(plans, dryRun);
@@ -78,43 +61,45 @@ export async function purge({ index, store }: Engine, scopePks: number[]): Promi
   if (await store.scrub()) return;
   throw new IngatError(
     "erasure_incomplete",
-    "The data is erased and can no longer be read, but another process's open transaction keeps its bytes in the store's log. Repeat the call.",
+    "The data is erased and can no longer be read, but another process's open transaction keeps its bytes in the store's files. Repeat the call.",
   );
 }
 
-async function carryOut(write: ScopeWrite, { whole, events, revisions, alsoErase }: Plan): Promise<void> {
-  const { tx, scope, engine } = write;
-  if (whole) return deleteScope(tx, scope.pk);
+/** Text that a model wrote about a whole session, as opposed to a claim cut from a turn or two. */
+export const isDigest = ({ kind }: MemoryRow) => kind === "summary" || kind === "procedure";
 
-  const erased = new Set(pksOf(events));
-  const quoted = unique((await quotesOf(tx, pksOf(revisions))).map((quote) => quote.event_pk));
-  await updateScope(tx, scope.pk, { erasures: scope.erasures + 1 });
-  await deleteRejections(tx, scope.pk);
-  await blankJobErrors(tx, scope.pk);
-  await withdrawClaims(write, revisions);
-  await releaseJobEvents(tx, [...erased]);
-  await engine.index.remove(tx, scope.pk, { events: [...erased] });
-  await deleteEvents(tx, [...erased]);
-  await alsoErase?.(tx);
+async function carryOut(write: ScopeWrite, plan: Plan): Promise<void> {
+  const { tx, scope, engine } = write;
+  if (plan.whole) return deleteScope(tx, scope.pk);
+
+  const events = pksOf(plan.events);
+  const touched = [...plan.erased, ...plan.refolded];
+  const digests = new Set(pksOf(touched.filter(isDigest)));
+  const quotes = await quotesOf(tx, pksOf(plan.revisions.filter((revision) => !digests.has(revision.memory_pk))));
+  await dropEchoes(write);
+  for (const edit of plan.edits) await edit(write);
+  await withdrawClaims(write, plan.revisions);
+  await releaseJobEvents(tx, events);
+  await engine.index.remove(tx, scope.pk, { events });
+  await deleteEvents(tx, events);
+  await removeItems(write, plan.values);
+  for (const id of plan.sessions) await deleteSession(tx, scope.pk, id);
+
   // An event that shared a claim with an erased one may still say something alone.
-  await queueLearning(write, await eventsByPk(tx, quoted), { flush: "now" });
+  await queueLearning(write, await eventsByPk(tx, unique(quotes.map((quote) => quote.event_pk))), { flush: "now" });
+  for (const summary of touched.filter(({ kind }) => kind === "summary")) {
+    await replaceSummary(write, summary, !plan.memories.some(({ pk }) => pk === summary.pk));
+  }
 }
 
-function receiptFor(plans: Plan[], dryRun: boolean): Receipt {
-  const ids = (memories: MemoryRow[]) => memories.filter((memory) => !isInternal(memory)).map((memory) => memory.id);
-  const scopes = plans
-    .filter((plan) => plan.whole || plan.events.length + plan.revisions.length > 0)
-    .map((plan) => {
-      const erased = ids(plan.erased);
-      return {
-        scope: scopeOf(plan.scope),
-        events: plan.events.length,
-        memories: erased.length,
-        revisions: plan.revisions.length,
-        erased,
-        refolded: ids(plan.refolded),
-      };
-    });
-  const total = (key: keyof typeof counts) => scopes.reduce((sum, scope) => sum + scope[key], 0);
-  return { dryRun, events: total("events"), memories: total("memories"), revisions: total("revisions"), scopes };
+/** The turns that remain come out of the archive, since no summary stands in for them now. */
+async function replaceSummary(write: ScopeWrite, { subject, field }: MemoryRow, again: boolean): Promise<void> {
+  const { tx, scope } = write;
+  const id = subject ?? "";
+  const session = await findSession(tx, scope.pk, id);
+  if (session)
+    await saveSession(tx, session.pk, field === summaryFields.rolling ? { summarized_to: 0 } : { archive_due: 0 });
+  if (field === summaryFields.rolling) return;
+  await restoreEvents(write, await sessionEvents(tx, scope.pk, id));
+  if (again) await queueFinalSummary(write, id);
 }

@@ -54,18 +54,17 @@ export function describeProcedure(row: MemoryRow, scope: Scope): Procedure {
 }
 
 export interface NewProcedure extends z.output<typeof procedureShape>, CallerOptions {
-  id?: string;
   metadata?: JsonObject;
 }
 
 export async function createProcedure(ref: ScopeRef, given: NewProcedure): Promise<Procedure> {
   const { engine } = ref;
-  const { id, name, when, steps } = given;
+  const { name, when, steps } = given;
   const fragment = parse(procedureShape, await redacted(engine, { name, when, steps }), "The procedure");
   const metadata = JSON.stringify(await redacted(engine, given.metadata ?? {}));
   const options = { ...given, labels: await redacted(engine, given.labels) };
   const { memory } = await writeScope(ref, (write) =>
-    addCallerClaim(write, { kind: "procedure", id }, { op: "set", fragment }, options, { metadata }),
+    addCallerClaim(write, { kind: "procedure" }, { op: "set", fragment }, options, { metadata }),
   );
   return describeProcedure(memory, ref.scope);
 }
@@ -92,7 +91,10 @@ export async function findProcedures(
 ): Promise<Procedure[]> {
   const { engine } = ref;
   const query = await redacted(engine, task);
-  const found = (await findRanked(ref, { ...request, query, kinds: ["procedure"] })).slice(0, request.limit);
+  const found = (await findRanked(ref, { ...request, query, kinds: ["procedure"], collections: [] })).slice(
+    0,
+    request.limit,
+  );
   noteRecalled(engine, found);
   const rows = new Map((await memoriesByPk(engine.store.db, pksOf(found))).map((row) => [row.pk, row]));
   return found.flatMap(({ pk, hit }) => {

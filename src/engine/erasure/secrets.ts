@@ -1,0 +1,60 @@
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+type Span = [start: number, end: number];
+
+const mark = "[redacted]";
+
+const passwordName = "pass(?:word|wd|phrase)|mot.de.passe|kata.sandi";
+const keyName = "secret|(?:api|access|secret|private|account|signing)[_ -]?key|(?<!page[_-]?)token";
+const secretKey = new RegExp(`(?:${passwordName}|${keyName}|authorization|cookie|credentials?)$`, "i");
+const assigned = String.raw`\\?["']?[ \t]{0,20}(?:=>|:=|[:=])[ \t]{0,20}`;
+
+/** What the preset lets through. The last group that matched is the secret; with no group, all of it is. */
+const patterns = [
+  /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
+  /\b(?:sk-|[sr]k_(?:live|test)_|whsec_|gsk_|xai-|hf_|glpat-|pypi-|dop_v1_|GOCSPX-|AIza|ya29\.)(?=[\w-]{0,60}[A-Z\d])[\w-]{20,}/,
+  /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
+  /\b\d{8,10}:AA[\w-]{33}/,
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s\S]{0,10000}?-----END [A-Z ]{0,40}-----|[\w+/=\s\\]*)/,
+  /:\/\/[^\s:/@]{0,256}:([^\s/"']{1,256})@/,
+  /\bBearer ((?=[\w.~+/-]{0,60}\d)[\w.~+/=-]{12,})/i,
+  new RegExp(String.raw`\bauthorization${assigned}\\?["']?(?:Bearer|Basic|Token) ([\w.~+/=-]+)`, "i"),
+  new RegExp(String.raw`(?:${passwordName}|${keyName})${assigned}(\\?["'])((?:(?!\1)(?:\\.|[^\\\n])){1,2000})\1`, "i"),
+  new RegExp(String.raw`(?:${passwordName})${assigned}([^\s"'\\{[,][^\s"]*)`, "i"),
+  // Without a digit, these are more often prose or code: "the password is wrong", `token = readToken()`.
+  new RegExp(String.raw`(?:${keyName})(?:${assigned}| is )((?=[\w.~+/=-]{0,100}\d)[\w.~+/=-]{8,})`, "i"),
+  new RegExp(String.raw`(?:${passwordName}) (?:is|est|adalah):? ((?=\S{0,60}\d)\S{4,})`, "i"),
+].map((pattern) => new RegExp(pattern, `${pattern.flags}dg`));
+
+/** The filter rule is left out, or a message could switch redaction off with a `secretlint-disable` comment. */
+const scanners = rules.filter((rule) => rule.meta.type === "scanner");
+
+/** Runs the rules without secretlint's core, whose profiler keeps some 35 entries for every call for good. */
+async function presetSpans(content: string): Promise<Span[]> {
+  const spans: Span[] = [];
+  const context = {
+    createTranslator: () => (_id: string, data: unknown) => data,
+    report({ message, range }: { message?: { KEY?: string }; range: Span }) {
+      // The AWS rule's range begins at the key's name, and so ends halfway through the key.
+      const at = message?.KEY ? content.indexOf(message.KEY, range[0]) : -1;
+      spans.push(message?.KEY && at !== -1 ? [at, at + message.KEY.length] : range);
+    },
+  };
+  const source = { content, filePath: "message.txt", ext: ".txt", contentType: "text" };
+  for (const rule of scanners) await rule.create(context as never, {}).file?.(source as never);
+  return spans;
+}
+
+/** Replaces keys, tokens and passwords with a mark. A text stored under a name such as `password` goes whole. */
+export async function withoutSecrets(text: string, key = ""): Promise<string> {
+  if (text !== "" && secretKey.test(key)) return mark;
+  const matches = patterns.flatMap((pattern) => [...text.matchAll(pattern)]);
+  const spans = [...(await presetSpans(text)), ...matches.map((match) => match.indices?.at(-1) as Span)];
+  let clean = "";
+  let done = 0;
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    if (start >= done) clean += text.slice(done, start) + mark;
+    done = Math.max(done, end);
+  }
+  return clean + text.slice(done);
+}
