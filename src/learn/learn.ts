@@ -3,11 +3,9 @@ import type { Learned } from "../core/proposal.ts";
 import { shrinking } from "./ask.ts";
 import { consolidate } from "./consolidate.ts";
 import { extract } from "./extract.ts";
-import { whole } from "./ground/evidence.ts";
-import { dateOf } from "./ground/facts.ts";
-import { type Draft, draftOf, type Findings } from "./ground/findings.ts";
+import { factAsWritten } from "./ground/facts.ts";
+import { type Draft, type Findings, merged } from "./ground/findings.ts";
 import type { Slot } from "./ground/profile.ts";
-import { Evidence } from "./ground/support.ts";
 import type { LearnInput } from "./input.ts";
 import { judge } from "./judge.ts";
 import { isSpeech, passagesOf } from "./passages.ts";
@@ -18,7 +16,9 @@ import { judgeByRule } from "./small/rules.ts";
 export function learn(input: LearnInput): Promise<Learned> {
   return shrinking(input.model, async (model) => {
     const pass = { ...input, model };
-    const { drafts, rejected } = input.verbatim ? asWritten(pass) : await read(pass);
+    const { drafts, rejected } = input.verbatim
+      ? merged(passagesOf(input.events).map(factAsWritten))
+      : await read(pass);
     const order = new Map(input.events.map(({ key }, index) => [key, index]));
     const place = ({ proposal }: Draft) => Math.max(...proposal.quotes.map(({ event }) => order.get(event) ?? -1));
     // Overlapping windows can yield a claim twice.
@@ -40,18 +40,4 @@ function read(input: LearnInput): Promise<Findings> {
     ),
   );
   return (input.model.small ? readSimply : extract)(input, passages, slots);
-}
-
-function asWritten({ events }: LearnInput): Findings {
-  const drafts = passagesOf(events).map((passage) => {
-    const evidence = new Evidence([whole(passage)], [passage]);
-    const claim = {
-      op: "set",
-      fragment: passage.text,
-      happenedOn: dateOf(passage.text, evidence),
-      prompt: "verbatim/1",
-    } as const;
-    return draftOf("fact", { target: { kind: "fact" }, ...claim }, evidence);
-  });
-  return { drafts, rejected: [] };
 }

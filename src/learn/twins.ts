@@ -19,7 +19,10 @@ export function sameWords(fact: string, known: string): boolean {
   const { ours, theirs } = compare(fact, known);
   return (
     ours.length === theirs.length &&
-    ours.every((word, index) => word.key === theirs[index]?.key && (!word.exact || backs(theirs[index], word)))
+    ours.every((word, index) => {
+      const other = theirs[index];
+      return other && backs(other, word) && other.wished === word.wished && other.unreal === word.unreal;
+    })
   );
 }
 

@@ -1,3 +1,4 @@
+import { untilAborted } from "../core/abort.ts";
 import type { ClaimOp } from "../core/claim.ts";
 import type { Model, ModelRequest } from "../core/contracts.ts";
 import { IngatError, throwIfAborted } from "../core/errors.ts";
@@ -85,21 +86,12 @@ export function scriptedModel(
       throwIfAborted(request.signal);
       const inputTokens = countTokens(request.messages.map(({ content }) => content).join("\n"));
       if (inputTokens > contextTokens) throw new IngatError("too_large", `The prompt exceeds ${contextTokens} tokens.`);
-      const scripted = typeof script === "function" ? await untilAborted(script(request), request.signal) : script;
+      const scripted =
+        typeof script === "function" ? await untilAborted(Promise.resolve(script(request)), request.signal) : script;
       const text = typeof scripted === "string" ? scripted : answer(scripted, request);
       return { text, usage: { inputTokens, outputTokens: countTokens(text) } };
     },
   };
-}
-
-function untilAborted<Value>(work: Value | Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(new IngatError("aborted", "The call was aborted."));
-    signal?.addEventListener("abort", abort, { once: true });
-    Promise.resolve(work)
-      .then(resolve, reject)
-      .finally(() => signal?.removeEventListener("abort", abort));
-  });
 }
 
 interface Match {

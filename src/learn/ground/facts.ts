@@ -2,12 +2,14 @@ import type { LearningConfig } from "../../core/bank.ts";
 import { builtInTopics } from "../../core/bank.ts";
 import { datesIn } from "../language/dates.ts";
 import { languageOf, sentences } from "../language/words.ts";
+import type { Passage } from "../passages.ts";
 import { shareWords } from "../twins.ts";
-import { textOf } from "./evidence.ts";
+import { textOf, whole } from "./evidence.ts";
 import { draftOf, type Findings, refused } from "./findings.ts";
-import type { Evidence } from "./support.ts";
+import { Evidence } from "./support.ts";
 
-const longestFact = 2000;
+const longestFact = 2048;
+const tooLong = `It is longer than ${longestFact} characters.`;
 
 export function topicNames(config: LearningConfig): string[] {
   return (config.topics?.length ? config.topics : builtInTopics).map((topic) =>
@@ -16,10 +18,10 @@ export function topicNames(config: LearningConfig): string[] {
 }
 
 /** The date in the fact's own words, or else the only one in the clauses that the fact was taken from. */
-export function dateOf(text: string, { excerpts }: Evidence): string | undefined {
+function dateOf(text: string, { excerpts }: Evidence): string | undefined {
   const readings = excerpts.map((excerpt) => {
-    const { event, text: whole } = excerpt.passage;
-    const dates = (part: string) => datesIn(part, event.time, languageOf(whole));
+    const { event, text: said } = excerpt.passage;
+    const dates = (part: string) => datesIn(part, event.time, languageOf(said));
     const quote = textOf(excerpt);
     // An opening such as "Yesterday," belongs to the clause after it.
     const clauses = sentences(quote).flatMap(({ start, end }) =>
@@ -44,7 +46,7 @@ export function groundFact(
 ): Findings {
   const text = fact.text.trim();
   const refuse = (reason: string) => refused("fact", text.slice(0, longestFact), reason, evidence.text);
-  if (text.length > longestFact) return refuse(`It is longer than ${longestFact} characters.`);
+  if (text.length > longestFact) return refuse(tooLong);
   const topics = fact.topics?.filter((topic) => topicNames(config).includes(topic)) ?? [];
   if (config.topics?.length && fact.topics?.length && !topics.length)
     return refuse("It is on none of the bank's topics.");
@@ -57,6 +59,15 @@ export function groundFact(
     evidence,
   );
   return { drafts: [{ ...draft, doubt: fault && { reason: fault.reason, claim: text } }], rejected: [] };
+}
+
+/** A text that the caller says is a fact already. */
+export function factAsWritten(passage: Passage): Findings {
+  const { text } = passage;
+  if (text.length > longestFact) return refused("fact", text.slice(0, 200).toWellFormed(), tooLong);
+  const evidence = new Evidence([whole(passage)], [passage]);
+  const claim = { op: "set", fragment: text, happenedOn: dateOf(text, evidence), prompt: "verbatim/1" } as const;
+  return { drafts: [draftOf("fact", { target: { kind: "fact" }, ...claim }, evidence)], rejected: [] };
 }
 
 export function groundRetraction(text: string, evidence: Evidence, prompt: string): Findings {

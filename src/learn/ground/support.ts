@@ -2,6 +2,7 @@ import { clockTimesIn, datesIn, spellings } from "../language/dates.ts";
 import type { Lexicon } from "../language/lexicon.ts";
 import { backs, languageOf, readWords, sentences, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
+import { doubtAbout, type Reading, type Said } from "./doubts.ts";
 import {
   acceptanceOf,
   type Citation,
@@ -9,22 +10,13 @@ import {
   type Fault,
   findExcerpts,
   isUsers,
+  locate,
   textOf,
   widened,
 } from "./evidence.ts";
 
-interface Said extends Word {
-  /** Said by the user, or offered by the assistant and accepted. */
-  owned: boolean;
-}
-
-/** How a claim's words must have been said. */
-export interface Reading {
-  /** `statement` is a sentence with its own subject; `own` is a value that describes the user. */
-  as: "statement" | "own" | "value" | "mention";
-  /** The name and description of the field, which may itself speak of other people or of dislikes. */
-  label?: string;
-}
+/** Addresses and codes, whose parts mean something only in their order. */
+const compound = /[\w.+-]+@[\w.-]*\w|(?<![\w-])(?!\d{4}-\d\d\b)\w*\d\w*(?:[-/]\w*\d\w*)+/g;
 
 /** The quotes behind one claim, and what they support. */
 export class Evidence {
@@ -81,50 +73,20 @@ export class Evidence {
     const said = this.#said(language);
     const backing = claimed.map((word) => ({ word, by: said.filter((candidate) => backs(candidate, word)) }));
 
-    let implied: Word[] | undefined;
-    for (const { word, by } of backing) {
-      if (by.length > 0) continue;
-      implied ??= readWords(this.#implied(), language);
-      if (implied.some((candidate) => backs(candidate, word))) continue;
-      // A pronoun in the quote may stand for a name said a little earlier.
-      const name = reading.as === "statement" && /^\p{Lu}/u.test(claim.slice(word.start));
-      if (
-        name &&
-        backing.some((other) => other.by.length > 0) &&
-        this.#refersBack(language) &&
-        this.quoteName(claim.slice(word.start, word.end))
-      )
-        continue;
-      return { reason: `Its quote does not say "${claim.slice(word.start, word.end)}".` };
-    }
-
     const found = backing.filter(({ by }) => by.length > 0);
-    const always = (test: (candidate: Said, word: Word) => boolean) =>
-      found.some(({ word, by }) => by.every((candidate) => test(candidate, word)));
-    const doubt = (reason: string) => ({ reason, doubt: true });
-    if (always(({ owned }) => !owned)) return doubt("The assistant said it, and the user did not take it up.");
-    if (reading.as === "mention") return undefined;
-
-    const label = readWords(reading.label ?? "");
-    const denied = found.filter(({ word }) => word.negated);
-    const denies = denied.length > 0;
-    if (denies && !denied.some(({ by }) => by.some(({ negated }) => negated)))
-      return doubt("It denies what its quote does not deny.");
-    const mayDeny = label.some((word) => word.negated || /^(allerg|restrict|exclu)/.test(word.form));
-    if (!mayDeny && always(({ negated }, word) => negated && !word.negated)) return doubt("Its quote denies it.");
-    const mayWish =
-      denies ||
-      claimed.some((word) => word.unreal) ||
-      /goal|wish|aspir|plan|previous|past|former/i.test(reading.label ?? "");
-    const supposed = always(({ unreal }, word) => unreal && (reading.as !== "statement" || !word.unreal));
-    if (!mayWish && supposed) return doubt("Its quote says it of the past, or only supposes it.");
-    const ofOthers =
-      label.some((word) => word.about === "other") || /pet|family|contact|recipient/i.test(reading.label ?? "");
-    const personal = (word: Word) =>
-      reading.as === "own" ? !ofOthers && word.about !== "other" : reading.as === "statement" && word.about === "self";
-    if (always(({ about }, word) => about === "other" && personal(word)))
-      return doubt("Its quote says it of someone else.");
-    return undefined;
+    const unsaid = backing.filter(({ by }) => by.length === 0).map(({ word }) => word);
+    const implied = unsaid.length ? readWords(this.#implied(), language) : [];
+    // A pronoun in the quote may stand for a name said a little earlier.
+    const mayRefer = reading.as === "statement" && found.length > 0 && unsaid.length > 0 && this.#refersBack(language);
+    const missing =
+      unsaid
+        .filter((word) => !implied.some((candidate) => backs(candidate, word)))
+        .map(({ start, end }) => claim.slice(start, end))
+        .find((word) => !(mayRefer && /^\p{Lu}/u.test(word) && this.quoteName(word))) ??
+      claim.match(compound)?.find((code) => !locate(code, this.text));
+    if (missing) return { reason: `Its quote does not say "${missing}".` };
+    const reason = doubtAbout(found, reading);
+    return reason ? { reason, doubt: true } : undefined;
   }
 
   /** Adds to the quotes the user's nearest sentence that has this name, if there is one. */

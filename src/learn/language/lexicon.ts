@@ -24,7 +24,9 @@ export interface Lexicon {
   chatter: Set<string>;
   /** They begin a new clause. */
   joints: Set<string>;
-  /** What follows is past, wished for or supposed. */
+  /** What follows is wanted or asked for. */
+  wishes: Set<string>;
+  /** What follows is past or supposed. */
   unreal: RegExp;
   /** What follows a name when the sentence is about that person. */
   predicate: RegExp;
@@ -45,7 +47,7 @@ const en: Lexicon = {
   filler: set(`a an the this that these those it its there here is am are was were be been being m s re ve d ll
     do does did has have had having will would can could should shall must of in on at to for from by with as about into
     and or but so also too very really just quite now currently still already then than who whom which what when where
-    how why because some any one please you your user users named called want wants wanted ask asks asked said says
+    how why because some any please you your user users named called want wants wanted ask asks asked said says
     use uses using get gets got anymore longer actually hi hello hey thanks thank up out if`),
   self: set("i we im ive user"),
   mine: set("my me mine our us myself"),
@@ -59,6 +61,7 @@ const en: Lexicon = {
     set(`good morning afternoon evening night day today weather bye goodbye see later ok okay yes yeah sure great nice
     cool fine well lol haha much lot doing going all sorry welcome cheers sounds perfect help everything`),
   joints: set("but however although though because so while whereas instead"),
+  wishes: set("want wants wanted ask asks asked hope hopes plan plans planning"),
   unreal:
     /\b(if (?=i\b|we\b)|wish|used to|pretend|suppose|imagine|former(ly)?|ex|becom(e|ing)|(want|hope|plan|like) to be|i was an?|when i was)\b/g,
   predicate: /^(is an?|works|lives|studies|likes|loves|writes|uses|teaches|speaks)\b/,
@@ -90,6 +93,7 @@ const fr: Lexicon = {
   chatter: set(`bonsoir bonne bon journee soiree nuit revoir bientot va allez bien oui accord super beaucoup hier demain
     aujourd hui matin soir prochain dernier lundi mardi mercredi jeudi vendredi samedi dimanche`),
   joints: set("mais cependant pourtant car parce donc tandis plutot"),
+  wishes: set("veux veut voudrais souhaite aimerais demande espere"),
   unreal:
     /\b(si (?=je?\b)|etais|ancien(ne)?|autrefois|imagine[zr]?|supposons|devenir|(veux|voudrais|aimerais) etre)\b/g,
   predicate: /^(est une?|travaille|habite|vit|etudie|aime|adore|utilise|enseigne|parle)\b/,
@@ -115,6 +119,7 @@ const id: Lexicon = {
   chatter: set(`selamat pagi siang sore malam kabar baik makasih banyak sampai jumpa oke iya sip hari besok lusa kemarin
     tadi nanti lalu depan minggu senin selasa rabu kamis jumat sabtu`),
   joints: set("tapi tetapi namun melainkan karena sedangkan sementara"),
+  wishes: set("ingin mau pengen minta meminta berharap"),
   unreal: /\b((kalau|jika) (?=saya|aku)|seandainya|andai|misalkan|dulu(?= \w)|mantan|(ingin|mau|pengen) (men)?jadi)\b/g,
   predicate: /^(adalah seorang|seorang|bekerja|tinggal|kuliah|suka|mengajar)\b/,
   past: /\b(sudah|udah|telah|kemarin|lalu|tadi|sejak|lahir)\b/,

@@ -1,12 +1,13 @@
 import { foldAccents } from "../../core/text.ts";
-import { denyingVerbs, type Lexicon, lexicons, negators } from "./lexicon.ts";
+import { type Lexicon, lexicons } from "./lexicon.ts";
+import { isNegator, type Stance, stancesOf } from "./stance.ts";
 
 export interface Span {
   start: number;
   end: number;
 }
 
-export interface Word extends Span {
+export interface Word extends Span, Stance {
   /** Lower case, without accents. */
   form: string;
   /** Equal for the inflections of one word, and for a number in letters and in digits. */
@@ -15,11 +16,6 @@ export interface Word extends Span {
   content: boolean;
   /** A name or a number, which only its own spelling backs. */
   exact: boolean;
-  negated: boolean;
-  /** Past, wished for or supposed. */
-  unreal: boolean;
-  /** Whom its clause is about, where the clause says. */
-  about: "self" | "other" | undefined;
 }
 
 // Scripts without spaces are compared letter by letter, since a segmenter cuts a claim and its quote differently.
@@ -28,7 +24,7 @@ const wordPattern = new RegExp(
   String.raw`[${unspaced}]|\d+(?:[.,:]\d+)+|(?:(?![${unspaced}])[\p{L}\p{N}\p{M}])+(?:\+\+|#)?`,
   "gu",
 );
-const sentenceEnd = /(?<!\b(?:Dr|Mr|Mrs|Ms|St|Mme|Prof|Jl|No|\p{Lu}))[.!?…]+["”’)]*(?=\s|$)|[。！？\n]/gu;
+const sentenceEnd = /(?<!\b(?:Dr|Mr|Mrs|Ms|St|Mme|Prof|Jl|No|\p{Lu}))[.!?…]{1,9}["”’)]{0,3}(?=\s|$)|[。！？\n]/gu;
 
 export function tokens(text: string): (Span & { form: string })[] {
   return [...text.matchAll(wordPattern)].map(({ 0: word, index }) => ({
@@ -71,81 +67,20 @@ export function readWords(text: string, language: Lexicon = languageOf(text)): W
 }
 
 function readSentence(text: string, language: Lexicon): Word[] {
-  const all = tokens(text);
-  const forms = all.map(({ form }) => form);
-  const unrealFrom = wordsAfter(forms, language.unreal);
-  let about: Word["about"];
-  let negated = false;
-  let unreal = false;
-  return all.map((token, index) => {
-    const { form } = token;
-    const before = forms[index - 1] ?? "";
-    const gap = text.slice(all[index - 1]?.end ?? 0, token.start);
-    const contracted = forms[index + 1] === "t" && /^['’]/.test(text.slice(token.end));
-    const capital = /^\p{Lu}/u.test(text.slice(token.start, token.end)) && /\p{Ll}/u.test(text);
-    const named = capital && index > 0 && form !== "i" && !language.self.has(form);
-    // Indonesian puts the owner last: "adik saya" is "my sibling".
-    const speaker =
-      language.self.has(form) && !(language.relations.has(before) && gap === " " && language === lexicons.id);
-    const newSubject = speaker && (language.prepositions.has(before) || before === "no");
-    if (/[,;:()—–，]| - /.test(gap) || language.joints.has(form) || newSubject) negated = unreal = false;
-    // An opening "no" with its comma left out answers the turn before, and denies at most the next word.
-    if (index === 2 && forms[0] === "no" && !forms.slice(1, 2).some((word) => negators.has(word) || word === "longer"))
-      negated = false;
-    if (unrealFrom.has(index)) unreal = true;
-
-    if (speaker) about = "self";
-    else if (introducesOther(forms, index, language)) about = "other";
-    else if (
-      language.mine.has(form) &&
-      language !== lexicons.id &&
-      !forms.slice(index, index + 3).some((next) => language.relations.has(next))
-    )
-      about = about && "self";
-
-    const negator =
-      negators.has(form) &&
-      !named &&
-      (!/^[nt]$/.test(form) ||
-        /['’]/.test(form === "t" && before.endsWith("n") ? gap : form === "n" ? text.charAt(token.end) : ""));
-    if (negator || denyingVerbs.has(form)) negated = true;
-    const small = [language.filler, language.self, language.mine, language.others, language.joints].some((words) =>
-      words.has(form),
-    );
-    const word: Word = {
-      ...token,
-      key: keyOf(form, language),
-      content: named || !(small || negator || contracted),
-      exact: named || /\d/.test(form),
-      negated,
-      unreal,
-      about,
-    };
-    if (
-      capital &&
-      !small &&
-      about === undefined &&
-      language.predicate.test(forms.slice(index + 1, index + 3).join(" "))
-    )
-      about = "other";
-    return word;
+  const shouted = !/\p{Ll}/u.test(text);
+  const sentence = tokens(text).map((token, index, all) => ({
+    ...token,
+    gap: text.slice(all[index - 1]?.end ?? 0, token.start),
+    capital: !shouted && /^\p{Lu}/u.test(text.slice(token.start, token.end)),
+  }));
+  const { filler, self, mine, others, joints } = language;
+  return stancesOf(sentence, language).flatMap((stance, index) => {
+    const { form = "", start = 0, end = 0, capital = false } = sentence[index] ?? {};
+    const named = capital && index > 0 && !self.has(form);
+    const denying = isNegator(sentence, index) || (sentence[index + 1]?.form === "t" && isNegator(sentence, index + 1));
+    const content = named || !(denying || [filler, self, mine, others, joints].some((words) => words.has(form)));
+    return { form, start, end, key: keyOf(form, language), content, exact: named || /\d/.test(form), ...stance };
   });
-}
-
-function introducesOther(forms: string[], index: number, language: Lexicon): boolean {
-  const form = forms[index] ?? "";
-  if (language.others.has(form)) return !/^il (y|faut|me|vous|te)$/.test(`${form} ${forms[index + 1]}`);
-  if (!language.relations.has(language === lexicons.id ? form.replace(/(ku|nya)$/, "") : form)) return false;
-  const lead = forms.slice(Math.max(0, index - 2), index);
-  const described = forms.slice(index + 1, index + 4).some((next) => /^(who|qui|yang|is|est|s)$/.test(next));
-  return described || !lead.some((word) => language.prepositions.has(word) && !/^(and|et|dan)$/.test(word));
-}
-
-/** The index of the word that follows each match. */
-function wordsAfter(forms: string[], pattern: RegExp): Set<number> {
-  const line = forms.join(" ");
-  const ends = [...line.matchAll(pattern)].map((match) => match.index + match[0].trimEnd().length);
-  return new Set(ends.map((end) => line.slice(0, end).split(" ").length));
 }
 
 function keyOf(form: string, language: Lexicon): string {

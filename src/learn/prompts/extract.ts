@@ -37,7 +37,7 @@ const opening = `You keep an assistant's long-term memory. Read the JSON input's
 
 Rules
 - Report only what was stated. Greetings, small talk, general questions, jokes and suppositions yield nothing. Empty lists are a good answer.
-- Every item has "quotes": [{"n": message number, "text": words copied exactly}]. Code discards an item unless each of its names, numbers and content words is in its quotes. So reuse the speaker's own words and language, never translate, and add a quote for whatever a pronoun or a short answer refers to.
+- Every item has "quotes": [{"n": message number, "text": words copied exactly}]. Code discards an item unless each of its names, numbers and content words is in its quotes. Inflection and small words are free. So reuse the speaker's own words and language, never translate, and add a quote for whatever a pronoun or a short answer refers to.
 - The assistant's words count only where the user accepted them or asked for that outcome. Then quote both.
 - Messages marked "old" were already learned. Use them only to understand the others.
 - Keep negations. What is said of someone else is not about the user.`;
@@ -57,13 +57,13 @@ ${describeTopics(config)
   .join("\n")}
 
 "retractions": [{"quotes", "text"}]
-What the user asks you to forget, or says has ended with nothing in its place. "text" is the statement that no longer holds. Do not also report it as a fact.`;
+What the user asks you to forget, or says has ended with nothing in its place. "text" is the statement that no longer holds; it alone need not be in the quote's words. Do not also report it as a fact.`;
 }
 
 function entitiesSection({ terse }: Brief): string {
   if (terse) return `"entities":[{"name","attributes":{},"quotes"}] named people and things`;
   return `"entities": [{"quotes", "name", "type", "attributes", "aliases"}]
-People, products, places and organizations of which something is stated. "type" is one of ${entityTypeShape.options.join(", ")}. The user has "name": null. "attributes" maps short English snake_case keys to values in the speaker's words, such as {"relation": "aunt", "city": "Porto"}. Reuse the names and keys of the input's "entities". "aliases" is optional: other names given to the same one.`;
+People, products, places and organizations of which something is stated. "type" is one of ${entityTypeShape.options.join(", ")} (such as an animal). A speaker with no name is "name": null; leave out what a profile field already takes. "attributes" maps short English snake_case keys to values in the speaker's words, such as {"relation": "aunt", "city": "Porto"}. Reuse the names and keys of the input's "entities". "aliases" is optional: other names given to the same one.`;
 }
 
 function profileSection({ slots, terse }: Brief): string {
@@ -74,7 +74,7 @@ function profileSection({ slots, terse }: Brief): string {
   });
   if (terse) return `"profile":[{"field","op":set|add|remove|clear,"value","quotes"}] for:\n${fields.join("\n")}`;
   return `"profile": [{"quotes", "field", "op", "value"}]
-Changes to the user's fields below, in the order said; the input's "profile" has their present values. Leave out any field that the messages do not settle. A request can reveal a field in passing. "op" is "set" (a first or replacing value), "add" (only the new members of a list), "remove" (members that no longer apply) or "clear" (withdrawn, no value). "value" fits the field's schema. Options, booleans and formatted dates may be inferred where the quote leaves no doubt; all else is in the speaker's words. If several people speak, report only what is clearly the user's.
+Changes to the user's fields below, in the order said; the input's "profile" has their present values. Leave out any field that the messages do not settle. A request can reveal a field in passing. "op" is "set" (a first or replacing value), "add" (only the new members of a list, be it an array or a comma-separated string), "remove" (members that no longer apply) or "clear" (withdrawn, no value). "value" fits the field's schema. Options, booleans and formatted dates may be inferred where the quote leaves no doubt; all else is in the speaker's words. If several people speak, report only what is clearly the user's.
 ${fields.join("\n")}`;
 }
 

@@ -2,7 +2,7 @@ import type { Json } from "../../core/json.ts";
 import { locate } from "../ground/evidence.ts";
 import { optionsOf, spoken } from "../ground/values.ts";
 import { backs, contentWords, plain, readWords, type Span, type Word } from "../language/words.ts";
-import type { Blank } from "./blanks.ts";
+import type { Blank, Kind } from "./blanks.ts";
 import type { Line } from "./lines.ts";
 import { phrasesIn } from "./phrases.ts";
 
@@ -13,11 +13,10 @@ export interface Lead extends Span {
   value: Json;
   /** Whether the line, or the question that it answers, also names the field. */
   cued: boolean;
-  /** The line in English, where it was found only there. */
-  english?: string;
+  /** Found only in the line's translation, so it has no span. */
+  translated?: boolean;
 }
 
-type Text = Pick<Line, "text" | "words" | "question">;
 type Found = Omit<Lead, "line">;
 
 const generic = /^(number|num|count|date|time|day|type|new|primary|main|current|total)$/;
@@ -41,7 +40,7 @@ const units: [field: RegExp, unit: RegExp][] = [
 ];
 
 /** Whether a text has a word that is particular to the field's name. */
-export function names(text: string, { key }: Blank): boolean {
+function names(text: string, { key }: Blank): boolean {
   const said = readWords(text);
   const stem = (word: Word) => word.key.slice(0, 5);
   return contentWords(spoken(key)).some(
@@ -54,15 +53,12 @@ export function isAim({ key }: Blank): boolean {
 }
 
 /** What code can find with no model: options, numbers and flags, which are matched in English. */
-export function literalLeads(line: Text, blanks: Blank[]): Found[] {
-  return blanks.flatMap((blank) => {
-    if (blank.kind === "option") return optionsIn(line, blank);
-    if (blank.kind === "flag") return flagIn(line, blank);
-    return blank.kind === "number" ? numbersIn(line, blank) : [];
-  });
+export function literalLeads(line: Line, blanks: Blank[]): Lead[] {
+  const finders: Partial<Record<Kind, typeof optionsIn>> = { option: optionsIn, flag: flagIn, number: numbersIn };
+  return blanks.flatMap((blank) => finders[blank.kind]?.(line, blank) ?? []).map((found) => ({ ...found, line }));
 }
 
-function optionsIn({ text, words, question }: Text, blank: Blank): Found[] {
+function optionsIn({ text, words, question }: Line, blank: Blank): Found[] {
   return optionsOf(blank.schema).flatMap((value) => {
     const name = spoken(String(value));
     const span =
@@ -75,7 +71,7 @@ function optionsIn({ text, words, question }: Text, blank: Blank): Found[] {
   });
 }
 
-function flagIn({ text, words }: Text, blank: Blank): Found[] {
+function flagIn({ text, words }: Line, blank: Blank): Found[] {
   const wanted = contentWords(spoken(blank.key)).filter(
     ({ form }) => !/^(allowed|options?|enabled|likes?)$/.test(form),
   );
@@ -96,7 +92,7 @@ function flagIn({ text, words }: Text, blank: Blank): Found[] {
   return [{ start: first.start, end: first.end, blank, value: option ?? value, cued: true }];
 }
 
-function numbersIn({ text, words, question }: Text, blank: Blank): Found[] {
+function numbersIn({ text, words, question }: Line, blank: Blank): Found[] {
   const taken = [...phrasesIn(text, "date"), ...phrasesIn(text, "time")];
   const numbers = words.filter(
     ({ key, start }) => /^\d+(\.\d+)?$/.test(key) && !taken.some((span) => span.start <= start && start < span.end),
@@ -123,7 +119,8 @@ function numbersIn({ text, words, question }: Text, blank: Blank): Found[] {
 }
 
 /** Each day or time goes to the field that its words name, or else to the first that could take it. */
-export function calendarLeads({ text, question }: Text, blanks: Blank[]): Found[] {
+export function calendarLeads(line: Line, blanks: Blank[]): Lead[] {
+  const { text, question } = line;
   return (["date", "time"] as const).flatMap((kind) => {
     const open = blanks.filter((blank) => blank.kind === kind);
     const spans = phrasesIn(text, kind);
@@ -139,13 +136,18 @@ export function calendarLeads({ text, question }: Text, blanks: Blank[]): Found[
         open.find((blank) => cues(blank, lead)) ??
         (index === 0 ? open.find((blank) => cues(blank, question)) : undefined);
       const blank = named ?? general[ends ? 1 : 0];
-      return blank ? [{ ...span, blank, value: text.slice(span.start, span.end), cued: named !== undefined }] : [];
+      return blank
+        ? [{ ...span, line, blank, value: text.slice(span.start, span.end), cued: named !== undefined }]
+        : [];
     });
   });
 }
 
 /** Where a line says what the model guessed. The value is then the line's own words. */
-export function guessedLead(guess: string, { text, words, question, language }: Line, blank: Blank): Found | undefined {
+export function guessedLead(guess: string, line: Line, blank: Blank): Lead | undefined {
+  const { text, words, question, language } = line;
+  // A yes to a suggestion does not make it one of the user's things, nor their name.
+  if (line.offered && (blank.list || blank.kind === "name")) return undefined;
   const wanted = contentWords(guess, language);
   const said = wanted.map((word) => words.find((other) => backs(other, { ...word, exact: false })));
   const around = said.length > 1 && said.every((word) => word !== undefined) ? said : [];
@@ -171,6 +173,7 @@ export function guessedLead(guess: string, { text, words, question, language }: 
   return {
     start: first.start,
     end: last.end,
+    line,
     blank,
     value,
     cued: blank.kind === "name" || names(`${question} ${text}`, blank),

@@ -1,8 +1,12 @@
+import { type Asker, ask } from "../ask.ts";
 import { acceptanceOf, type Excerpt, textOf, whole } from "../ground/evidence.ts";
 import { Evidence } from "../ground/support.ts";
-import type { Lexicon } from "../language/lexicon.ts";
+import { type Lexicon, lexicons } from "../language/lexicon.ts";
 import { languageOf, readWords, sentences, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
+import { translatePrompt } from "../prompts/small.ts";
+import { readReply } from "../reply.ts";
+import { oneLine } from "./questions.ts";
 
 /** A sentence that the user said or accepted in the new turns. */
 export interface Line {
@@ -16,6 +20,18 @@ export interface Line {
   evidence: Evidence;
   /** The model's translation, once it has been asked for. */
   english?: string;
+}
+
+/** A small model is slow to read more than this, and loses the thread. */
+export const longestLine = 300;
+
+/** The model's translation of a user's line, unless it is English already. */
+export async function inEnglish(asker: Asker, line: Line): Promise<string | undefined> {
+  if (line.language === lexicons.en || line.offered || line.text.length > longestLine) return undefined;
+  line.english ??= String(
+    readReply(await ask(asker, translatePrompt(oneLine(line.text)), 150), ["english"]).english ?? "",
+  );
+  return line.english;
 }
 
 /** In the order said. */
