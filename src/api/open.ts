@@ -4,7 +4,7 @@ import type { Clock, Progress } from "../core/contracts.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
 import { parse } from "../core/shapes.ts";
 import type { Engine } from "../engine/engine.ts";
-import { startEngine, stopEngine } from "../engine/open.ts";
+import { startEngine } from "../engine/open.ts";
 import type { WorkerOptions } from "../engine/queue/worker.ts";
 import { type RedactOption, resolveRedaction } from "../engine/redaction.ts";
 import { type KnowledgeBackend, knowledgeBackendShape } from "../knowledge/backend.ts";
@@ -84,7 +84,7 @@ export async function openRuntime(options: MemoryOptions): Promise<Runtime> {
   const reranker = resolveReranker(options.reranker, hooks);
   const store = await openStore(options);
   const closeModels = () => Promise.allSettled([model?.close?.(), embedder?.close(), reranker?.close()]);
-  const engine = await startEngine({
+  const { engine, stop } = await startEngine({
     store,
     model,
     missingModel: !model && options.model === undefined,
@@ -106,7 +106,7 @@ export async function openRuntime(options: MemoryOptions): Promise<Runtime> {
   async function close(): Promise<void> {
     await engine.worker.close();
     if (calls > 0) await new Promise<void>((resolve) => (onIdle = resolve));
-    await stopEngine(engine);
+    await stop();
     await closeModels();
     await store.close();
   }

@@ -54,7 +54,10 @@ export function fold<C extends Claim>(claims: readonly C[]): Folded<C> {
     const { restores } = claim;
     if (restores) {
       const past = steps.findLast((step) => comparePlaces(step.claim, restores) <= 0) ?? nothing;
-      state = past.value === undefined ? nothing : { ...past, standing: [...past.standing, claim] };
+      state =
+        past.value === undefined
+          ? nothing
+          : { value: past.value, happenedOn: claim.happenedOn ?? past.happenedOn, standing: [...past.standing, claim] };
     } else state = advance(state, claim);
     steps.push({ ...state, claim });
   }

@@ -189,7 +189,7 @@ export async function setEntity(ref: ScopeRef, idOrName: string, edit: EntityEdi
     const taken = aliases.find((alias) => directory.root(directory.named(alias) ?? id) !== directory.root(id));
     if (taken) throw new IngatError("conflict", `"${taken}" names another entity. Merge the two instead.`);
     // The caller's own claim to the name keeps it when the event that first gave it is erased.
-    const names = [...(id === name ? directory.namesOf(id).slice(0, 1) : [name]), ...aliases];
+    const names = [...(id === name ? [] : [name]), ...aliases];
     if (names.length > 0) await state(write, id, entityFields.names, { op: "add", fragment: names });
     if (edit.type) await state(write, id, entityFields.type, { op: "set", fragment: edit.type });
     for (const [attribute, value] of Object.entries(attributes)) {

@@ -2,6 +2,7 @@ import { type Clock, type EmbedderRuntime, type Model, type Reranker, systemCloc
 import { asIngatError, type IngatError } from "../core/errors.ts";
 import type { Store } from "../store/store.ts";
 import type { Engine } from "./engine.ts";
+import { scheduleMaintenance } from "./lifecycle/schedule.ts";
 import { Worker, type WorkerOptions } from "./queue/worker.ts";
 import { openSearchIndex } from "./search/open.ts";
 
@@ -19,7 +20,8 @@ export interface EngineParts {
   onError(error: IngatError): unknown;
 }
 
-export async function startEngine(parts: EngineParts): Promise<Engine> {
+/** `stop` ends the engine's own work. The store and the models stay with whoever opened them. */
+export async function startEngine(parts: EngineParts): Promise<{ engine: Engine; stop(): Promise<void> }> {
   const { store, model, embedder, rerank, redact, knowledge, clock = systemClock } = parts;
   // A handler that throws or rejects must not take the worker down with it.
   const report = (error: IngatError) => void (async () => parts.onError(error))().catch(() => {});
@@ -28,12 +30,11 @@ export async function startEngine(parts: EngineParts): Promise<Engine> {
   const worker = new Worker(engine, parts.worker || {}, parts.missingModel);
   Object.assign(engine, { worker });
   if (parts.worker !== false) worker.start();
-  return engine;
-}
-
-/** Stops the engine's own work. The store and the models stay with whoever opened them. */
-export async function stopEngine({ worker, index, report }: Engine): Promise<void> {
-  await worker.close();
-  await index.flushRecalls().catch((error) => report(asIngatError(error)));
-  await index.close();
+  const lastMaintenance = parts.worker === false ? undefined : scheduleMaintenance(engine);
+  async function stop(): Promise<void> {
+    await worker.close();
+    await lastMaintenance?.();
+    await index.close().catch((error) => report(asIngatError(error)));
+  }
+  return { engine, stop };
 }

@@ -38,6 +38,19 @@ eachStore("facts written directly", ({ open }) => {
   });
 });
 
+eachStore("a date added by the caller", ({ open }) => {
+  it("goes with the event that the fact came from", async () => {
+    const ana = (await open({ model: scriptedModel([{ when: "Lyon", facts: ["I moved to Lyon"] }]) })).scope({
+      user_id: "ana",
+    });
+    const { changes } = await ana.remember({ id: "1", text: "I moved to Lyon" });
+    const dated = await ana.memories.update(changes[0].memory.id, { happenedOn: "2021-09" });
+    expect(dated).toMatchObject({ text: "I moved to Lyon", happenedOn: "2021-09" });
+    await ana.forget({ events: ["1"] });
+    expect(await facts(ana)).toEqual([]);
+  });
+});
+
 eachStore("entities", ({ open }) => {
   it("merge under both names, and part again", async () => {
     const ana = (await open()).scope({ user_id: "ana" });

@@ -3,6 +3,7 @@ import type { IngatError } from "../../core/errors.ts";
 import type { Scope } from "../../core/scope.ts";
 import type { BankInfo } from "../../engine/banks.ts";
 import type { Receipt } from "../../engine/erasure/erase.ts";
+import type { MaintenanceReport } from "../../engine/lifecycle/maintain.ts";
 import type { Backlog, Status } from "../../engine/queue/status.ts";
 import { type Call, callsTo, type OptionsOf, type Transport } from "../transport.ts";
 import { Knowledge } from "./knowledge.ts";
@@ -38,7 +39,7 @@ export class Memory<Schemas extends ProfileSchemas = ProfileSchemas> {
     return this.#call("scopes", options);
   }
 
-  /** Erases a person: every scope that has these keys and values. */
+  /** Erases a person (every scope `containing` these keys and values), or a piece of `text` wherever it occurs. */
   forget(options: OptionsOf<"scopes.forget">): Promise<Receipt> {
     return this.#call("scopes.forget", options);
   }
@@ -61,6 +62,11 @@ export class Memory<Schemas extends ProfileSchemas = ProfileSchemas> {
   /** Queues stored events to be learned again: to fill new profile fields or, with `redo`, everything. */
   relearn(options: OptionsOf<"relearn"> = {}): Promise<{ scopes: number; events: number }> {
     return this.#call("relearn", options);
+  }
+
+  /** Ends idle sessions, removes what has expired and archives what is old, once. The worker also does this hourly. */
+  maintain(options: OptionsOf<"maintain"> = {}): Promise<MaintenanceReport> {
+    return this.#call("maintain", options);
   }
 
   config(): Promise<BankConfig> {

@@ -10,6 +10,7 @@ import type { MemoryChange } from "../../store/memories.ts";
 import { insertRevision, type NewSource, revisionsOf } from "../../store/revisions.ts";
 import type { MemoryRow, RevisionRow } from "../../store/tables.ts";
 import { type ExpiryOptions, expiryOf } from "../expiry.ts";
+import { redacted } from "../redaction.ts";
 import { nextSequence, type ScopeWrite } from "../scopes.ts";
 import { asClaim, refold } from "./refold.ts";
 import { newMemory } from "./slots.ts";
@@ -116,14 +117,13 @@ export async function addCallerClaim(
 ): Promise<Claimed> {
   // An edit takes effect even when a skewed clock dated the last claim in the future.
   const saidAt = options.time?.ms ?? Math.max(write.now, "pk" in subject ? subject.said_at : write.now);
-  const { labels, revisionTtl } = options;
   const claim = {
     author: { type: "caller" } as Author,
     ...statement,
     saidAt,
     sequence: await nextSequence(write),
-    labels,
-    revisionTtl,
+    labels: await redacted(write.engine, options.labels),
+    revisionTtl: options.revisionTtl,
   };
   return addClaim(write, subject, claim, { expires_at: expiryOf(options, write.now), ...change });
 }

@@ -88,6 +88,7 @@ function detailsChange(row: MemoryRow | undefined, { topics, metadata, annotatio
 async function redactedDetails<T extends Details>({ engine }: ScopeRef, details: T): Promise<T> {
   return {
     ...details,
+    topics: await redacted(engine, details.topics),
     metadata: await redacted(engine, details.metadata),
     annotations: await redacted(engine, details.annotations),
   };
@@ -132,13 +133,15 @@ export async function editMemory(ref: ScopeRef, id: string, given: MemoryEdit): 
       const expires_at = expiryOf(edit, write.now, write.bank.config.retention.memoryTtl);
       return saveMemory(write, row, { ...change, expires_at, updated_at: write.now });
     }
-    const fragment = parse(
-      valueShapes[row.kind],
-      value === undefined ? JSON.parse(row.value ?? "") : value,
-      `The ${row.kind}'s value`,
-    );
-    return (await addCallerClaim(write, row, { op: "set", fragment, happenedOn: edit.happenedOn }, edit, change))
-      .memory;
+    // A new date alone must not copy the value, or erasing its source would leave the copy.
+    const statement =
+      value === undefined
+        ? ({
+            op: "clear",
+            restores: { saidAt: row.said_at, sequence: write.scope.sequence, ordinal: row.version },
+          } as const)
+        : ({ op: "set", fragment: parse(valueShapes[row.kind], value, `The ${row.kind}'s value`) } as const);
+    return (await addCallerClaim(write, row, { ...statement, happenedOn: edit.happenedOn }, edit, change)).memory;
   });
 }
 
