@@ -52,6 +52,8 @@ export interface Embedder {
 /** An embedder as the engine holds it: an endpoint's width is unknown until it first answers. */
 export interface EmbedderRuntime extends Omit<Embedder, "dimensions"> {
   readonly dimensions: number | undefined;
+  /** Its first call also loads a model, and so deserves more patience. */
+  readonly loadsFirst: boolean;
   /** Cuts a text into pieces that the model reads whole. */
   windows(text: string): Promise<string[]>;
   close(): Promise<void>;

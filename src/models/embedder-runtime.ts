@@ -9,6 +9,7 @@ export type Purpose = "query" | "document";
 export interface EmbedderSource {
   id: string;
   dimensions?: number;
+  loadsFirst?: boolean;
   /** The most texts in one call of `embed`. */
   batchSize(): number | Promise<number>;
   embed(texts: string[], purpose: Purpose, signal: AbortSignal): Promise<unknown>;
@@ -60,6 +61,7 @@ export function embedderRuntime(source: EmbedderSource, traits: EmbedderTraits =
 
   return {
     id: source.id + (documentPrefix && ` (${documentPrefix.trim()})`),
+    loadsFirst: source.loadsFirst ?? false,
     get dimensions() {
       return dimensions;
     },

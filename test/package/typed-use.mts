@@ -1,5 +1,5 @@
 // Compiled against the installed package, to show that its types reach a user's program.
-import { IngatError, openMemory } from "ingat";
+import { IngatError, type Memory, openMemory, type ScopedMemory } from "ingat";
 import { connectMemory } from "ingat/client";
 import { hashEmbedder, manualClock, scriptedModel } from "ingat/testing";
 import { z } from "zod";
@@ -14,6 +14,10 @@ const ana = memory.scope({ user_id: "ana" });
 await ana.record([{ text: "hi", time: new Date() }, "hello"]);
 await ana.setProfile("user", { city: null }, { time: "2026-01-01" });
 new IngatError("conflict", "taken").retryable satisfies boolean;
+
+memory satisfies Memory;
+ana satisfies ScopedMemory;
+(await (await openMemory()).scope({ user_id: "ana" }).profile("stored")).city?.toString();
 
 // @ts-expect-error Every field is optional.
 (await ana.profile("user")).city satisfies string;

@@ -7,11 +7,11 @@ import type { MaintenanceReport } from "../../engine/lifecycle/maintain.ts";
 import type { Backlog, Status } from "../../engine/queue/status.ts";
 import { type Call, callsTo, type OptionsOf, type Transport } from "../transport.ts";
 import { Knowledge } from "./knowledge.ts";
-import { asProfileConfigs, type ProfileSchemas } from "./schemas.ts";
+import { type AnySchemas, asProfileConfigs, type ProfileSchemas } from "./schemas.ts";
 import { ScopedMemory, type ScopeOptions } from "./scoped-memory.ts";
 
 /** One bank of a store. */
-export class Memory<Schemas extends ProfileSchemas = ProfileSchemas> {
+export class Memory<Schemas extends ProfileSchemas = AnySchemas> {
   /** The bank's name. */
   readonly bank: string;
   readonly banks: Banks;

@@ -18,12 +18,14 @@ type DeepPartial<T> = T extends readonly (infer Item)[]
     : T;
 
 /** What a schema's profile reads as. Every field is optional, since only what was said is known. */
-export type ProfileOf<Given> =
-  Given extends StandardSchema<infer Output>
+export type ProfileOf<Given> = unknown extends Given
+  ? JsonObject
+  : [Given] extends [StandardSchema<infer Output> | { schema: StandardSchema<infer Output> }]
     ? DeepPartial<Output>
-    : Given extends { schema: StandardSchema<infer Output> }
-      ? DeepPartial<Output>
-      : JsonObject;
+    : JsonObject;
+
+// biome-ignore lint/suspicious/noExplicitAny: only `any` lets a plain `Memory` accept one that is typed by its schemas.
+export type AnySchemas = any;
 
 interface Standard {
   jsonSchema?: { input(options: { target: string }): Record<string, unknown> };

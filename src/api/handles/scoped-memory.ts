@@ -10,7 +10,7 @@ import { Entities } from "./entities.ts";
 import { asEvents, Events, type EventsInput } from "./events.ts";
 import { Memories } from "./memories.ts";
 import { Procedures } from "./procedures.ts";
-import type { ProfileOf, ProfileSchemas } from "./schemas.ts";
+import type { AnySchemas, ProfileOf, ProfileSchemas } from "./schemas.ts";
 import { Session, Sessions } from "./sessions.ts";
 import { Values } from "./values.ts";
 
@@ -25,7 +25,7 @@ type ProfileAt<Schemas, Id> = ProfileOf<Id extends keyof Schemas ? Schemas[Id] :
 type Clearable<Profile> = { [Field in keyof Profile]?: Profile[Field] | null };
 
 /** One scope's memory. */
-export class ScopedMemory<Schemas extends ProfileSchemas = ProfileSchemas> {
+export class ScopedMemory<Schemas extends ProfileSchemas = AnySchemas> {
   readonly scope: Readonly<Scope>;
   /** Passes a failure to the memory's `onError`. */
   readonly report: (error: IngatError) => void;

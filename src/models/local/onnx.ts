@@ -57,6 +57,7 @@ function embedderAt(
   const model = new OnnxModel(location, hooks);
   return {
     id: location.id + (pooling === "mean" ? "" : ` (${pooling})`),
+    loadsFirst: true,
     batchSize: () => 4096,
     embed: (texts, purpose) =>
       model.run(
