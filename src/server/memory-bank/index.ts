@@ -21,6 +21,7 @@ export function memoryBankRoutes(engine: Engine, patience = defaultPatience): Ho
       const path = parsePath(new URL(url).pathname.slice(version.length));
       const route = path && own(routes, `${method} ${path.pattern}`);
       if (!path || !route) throw notFound(`${method} route at this path in the Memory Bank API`);
+      context.set("route", `${version}${path.pattern}`);
       const body = method === "GET" ? {} : await readJson(context);
       const call = { engine, grant: context.get("grant"), path, query: context.req.query(), body, patience };
       return context.json(await route.run({ ...call, access: route.access }));

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { asIngatError, IngatError } from "../../../core/errors.ts";
+import { IngatError } from "../../../core/errors.ts";
 import { groupBy } from "../../../core/lists.ts";
 import type { Engine, ScopeRef } from "../../../engine/engine.ts";
 import { changesOfJobs } from "../../../engine/learning/remember.ts";
@@ -25,8 +25,8 @@ function runHere(engine: Engine, job: JobRow): Promise<void> {
     running.get(job.id) ??
     engine.worker
       .finish([job])
-      // A job's own failure is on its row and has been reported. Any other must not make the caller spin.
-      .catch((error) => (asIngatError(error).code === "closed" ? Promise.reject(error) : sleep(lookAgainMs)))
+      // A job's own failure is on its row and has been reported. A store that fails also fails the next look.
+      .catch(() => sleep(lookAgainMs))
       .finally(() => running.delete(job.id));
   running.set(job.id, run);
   return run;
@@ -46,13 +46,14 @@ export async function awaitJobs({ engine, patience }: BankCall, ids: string[], w
     if (failed) return { state: "failed", error: failureOf(failed) };
     const due = jobs.find((job) => job.due_at <= clock.now());
     if (!due) return { state: "running" };
+    const run = model && runHere(engine, due);
 
     // A worker looks for work every second, and holds a lease for as long as it has any.
     someoneLearns ||= await anyLeaseHeld(store.db, clock.now());
     const waited = performance.now() - started;
     if (someoneLearns && waited >= waitMs) return { state: "running" };
     if (!someoneLearns && waited >= patience.workerMs) return { state: "failed", error: noModel() };
-    await Promise.race([sleep(lookAgainMs), ...(model ? [runHere(engine, due)] : [])]);
+    await Promise.race([sleep(lookAgainMs), ...(run ? [run] : [])]);
   }
 }
 

@@ -5,7 +5,6 @@ import { pksOf, unique } from "../../../core/lists.ts";
 import { checkScope } from "../../../core/scope.ts";
 import { jsonObjectShape, nameShape } from "../../../core/shapes.ts";
 import { dayMs, durationMs } from "../../../core/time.ts";
-import { purge } from "../../../engine/erasure/erase.ts";
 import { scopeOf, writeScope } from "../../../engine/scopes.ts";
 import {
   applyEdit,
@@ -139,7 +138,7 @@ export async function deleteSession(call: BankCall): Promise<Operation> {
   if (learning.state === "running")
     throw new FailedPrecondition("Memories are still being generated from this session. Delete it when that is done.");
   await dropSession(ref, session.id);
-  await purge(call.engine, unique([session.scope_pk, ...copies.map((copy) => copy.scope_pk)]));
+  call.engine.index.evict(unique([session.scope_pk, ...copies.map((copy) => copy.scope_pk)]));
   return finish(
     call,
     { kind: "delete" },
