@@ -9,6 +9,15 @@ import { type Call, callsTo, type OptionsOf, type Transport } from "../transport
 import { Knowledge } from "./knowledge.ts";
 import { type AnySchemas, asProfileConfigs, type ProfileSchemas } from "./schemas.ts";
 import { ScopedMemory, type ScopeOptions } from "./scoped-memory.ts";
+import {
+  type ExportOptions,
+  type ExportRecord,
+  exportRecords,
+  type ImportOptions,
+  type ImportReport,
+  type ImportSource,
+  importRecords,
+} from "./transfer.ts";
 
 /** One bank of a store. */
 export class Memory<Schemas extends ProfileSchemas = AnySchemas> {
@@ -67,6 +76,16 @@ export class Memory<Schemas extends ProfileSchemas = AnySchemas> {
   /** Ends idle sessions, removes what has expired and archives what is old, once. The worker also does this hourly. */
   maintain(options: OptionsOf<"maintain"> = {}): Promise<MaintenanceReport> {
     return this.#call("maintain", options);
+  }
+
+  /** The bank, a scope or a person, as records to write one to a line. */
+  export(options: ExportOptions = {}): AsyncIterable<ExportRecord> {
+    return exportRecords(this.#transport, this.bank, options);
+  }
+
+  /** Reads a file, or the records of an export. Running it twice adds nothing. */
+  import(source: ImportSource, options: ImportOptions = {}): Promise<ImportReport> {
+    return importRecords(this.#transport, this.bank, source, options);
   }
 
   config(): Promise<BankConfig> {
