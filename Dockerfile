@@ -10,6 +10,7 @@ WORKDIR /app
 COPY package.json package-lock.json LICENSE ./
 RUN npm ci --omit=dev --omit=optional --ignore-scripts && npm cache clean --force
 COPY --from=build /app/dist dist
+COPY inspector inspector
 RUN install -d -o node -g node /data
 
 ENV NODE_ENV=production INGAT_HOST=0.0.0.0 INGAT_PORT=7464 INGAT_STORE=/data/ingat.db INGAT_CACHE_DIR=/data/cache

@@ -2,13 +2,15 @@ import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { routePath } from "hono/route";
 import type { Runtime } from "../api/open.ts";
+import { defaultBank } from "../core/bank.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
-import { hasHadKeys } from "../store/keys/keys.ts";
+import { findBank } from "../store/banks.ts";
 import { authenticator } from "./authenticate.ts";
 import { readJson } from "./body.ts";
 import { errorResponse, publicError, statusOfCode } from "./faults.ts";
 import { authorize, type ServerEnv } from "./grant.ts";
 import { grantedTransport } from "./granted.ts";
+import { inspectorRoutes } from "./inspector.ts";
 import { type Log, logFailure } from "./log.ts";
 import { googleErrorResponse, memoryBankRoutes } from "./memory-bank/index.ts";
 import { createMetrics } from "./metrics.ts";
@@ -57,7 +59,8 @@ export function createApp(runtime: Runtime, options: ServerOptions = {}): Hono<A
 
   app.get("/livez", (context) => context.json({ status: "alive" }));
   app.get("/healthz", async (context) => {
-    await hasHadKeys(engine.store.db);
+    // Any read shows that the store answers.
+    await findBank(engine.store.db, defaultBank);
     return context.json({ status: "ready" });
   });
   let document: object | undefined;
@@ -70,6 +73,7 @@ export function createApp(runtime: Runtime, options: ServerOptions = {}): Hono<A
     const access = { keyRequired: !caller || caller.keyId !== undefined, grant: caller?.grant ?? null };
     return context.json(access, 200, { "cache-control": "no-store" });
   });
+  app.route("/", inspectorRoutes());
 
   // Everything below needs a key.
   app.use(async (context, next) => {

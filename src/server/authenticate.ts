@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { HonoRequest } from "hono";
-import { findActiveKey, hasHadKeys } from "../store/keys/keys.ts";
+import { keyReads } from "../store/keys/keys.ts";
 import type { Store } from "../store/store.ts";
 import { fullGrant, type Grant } from "./grant.ts";
 import { grantOf, hashKey } from "./keys.ts";
@@ -14,8 +14,9 @@ export interface Caller {
 /** Finds who sent a request: undefined when a key is needed and it has no valid one. */
 export function authenticator(store: Store, alwaysNeedsKey: boolean) {
   let needsKey = alwaysNeedsKey;
-  const anyKeys = shared(() => hasHadKeys(store.db));
-  const keyByHash = shared((hash) => findActiveKey(store.db, hash));
+  const { hasHadKeys, findActive } = keyReads(store);
+  const anyKeys = shared(hasHadKeys);
+  const keyByHash = shared(findActive);
   return async (request: HonoRequest): Promise<Caller | undefined> => {
     if (!needsKey && !(await anyKeys(""))) return { grant: fullGrant };
     needsKey = true;

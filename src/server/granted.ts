@@ -2,30 +2,27 @@ import type { Runtime } from "../api/open.ts";
 import type { Operation } from "../api/operation.ts";
 import { operations } from "../api/operations/index.ts";
 import type { OperationName, Request, Transport } from "../api/transport.ts";
-import { type BankConfig, bankConfigShape, bankNameShape } from "../core/bank.ts";
+import { bankNameShape } from "../core/bank.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
 import { canonicalJson, isJsonObject, own } from "../core/json.ts";
 import { checkScope, type Scope } from "../core/scope.ts";
 import { parse } from "../core/shapes.ts";
 import { type BankInfo, describeBank, requireBank } from "../engine/banks.ts";
-import type { Status } from "../engine/queue/status.ts";
 import { concealedMessages, publicError } from "./faults.ts";
 import { authorize, type Grant, permits } from "./grant.ts";
+import { visibleConfig, visibleResult } from "./visible.ts";
 
 type Input = Record<string, unknown>;
 
-/** The input that confines a bank's operation to some scopes. One that is not listed reaches the whole bank. */
-const confinedBy: Partial<Record<OperationName, "scope" | "containing">> = {
-  scopes: "containing",
-  "scopes.forget": "containing",
-  settle: "scope",
-  status: "scope",
-  retry: "scope",
-  relearn: "scope",
+/** The inputs that confine a bank's operation to some scopes. One that is not listed reaches the whole bank. */
+const confinedBy: Partial<Record<OperationName, ("scope" | "containing")[]>> = {
+  "scopes.forget": ["containing"],
+  export: ["scope", "containing"],
+  settle: ["scope"],
+  status: ["scope"],
+  retry: ["scope"],
+  relearn: ["scope"],
 };
-
-/** Whether one of these ids is taken would tell what another scope holds. */
-const takesBankWideId = new Set<OperationName>(["memories.create", "procedures.create"]);
 
 /** Runs an operation if the grant allows all that it touches, and returns only what the grant may see. */
 export async function sendAs(runtime: Runtime, grant: Grant, name: OperationName, request: Request): Promise<unknown> {
@@ -38,9 +35,7 @@ export async function sendAs(runtime: Runtime, grant: Grant, name: OperationName
     return runtime.send(name, { ...request, input: { ...input, containing } });
   }
   authorizeOperation(grant, name, request, input);
-  const result = await runtime.send(name, request);
-  if (name === "status") return visibleStatus(grant, result as Status);
-  return name === "config" ? visibleConfig(grant, result as BankConfig) : result;
+  return visibleResult(grant, name, await runtime.send(name, request));
 }
 
 /** Gives the handles a key's rights. The runtime stays open when it is closed. */
@@ -68,8 +63,9 @@ function authorizeOperation(grant: Grant, name: OperationName, { bank, scope }: 
   else if (level === "scope") authorizeInScope(grant, name, { bank, scope: checkScope(scope) }, input);
   else if (name === "config") authorize(grant, { access, bank, scope: grant.scope });
   else {
-    const field = confinedBy[name];
-    authorize(grant, { access, bank, scope: field && optionalScope(input[field]) });
+    const named = (confinedBy[name] ?? []).map((field) => optionalScope(input[field])).filter(Boolean);
+    if (named.length === 0) authorize(grant, { access, bank });
+    for (const each of named) authorize(grant, { access, bank, scope: each });
   }
 }
 
@@ -80,7 +76,8 @@ function authorizeInScope(grant: Grant, name: OperationName, where: { bank: stri
     authorize(grant, { access: "read", bank, scope: checkScope(other) });
   // Collections belong to the bank.
   if ([input.collections ?? []].flat().length > 0) authorize(grant, { access: "read", bank });
-  if (takesBankWideId.has(name) && input.id !== undefined) {
+  // Whether an id is taken would tell what another scope holds.
+  if (name === "memories.create" && input.id !== undefined) {
     throw new IngatError(
       "forbidden",
       "A key that is limited to a scope may not choose ids, which the whole bank shares.",
@@ -98,17 +95,4 @@ async function join({ engine }: Runtime, grant: Grant, bank: string, input: Inpu
     throw new IngatError("forbidden", `The bank does not have this schema for "${id}", and this key may not store it.`);
   }
   return { ...info, config: visibleConfig(grant, info.config) };
-}
-
-/** Examples and metadata can hold anyone's words. */
-function visibleConfig(grant: Grant, config: BankConfig): BankConfig {
-  return grant.scope ? bankConfigShape.parse({ profiles: config.profiles }) : config;
-}
-
-function visibleStatus(grant: Grant, status: Status): Status {
-  const jobs = status.jobs.map((job) => {
-    const message = job.error && concealedMessages[job.error.code];
-    return job.error && message ? { ...job, error: { ...job.error, message } } : job;
-  });
-  return { ...status, jobs, ...(grant.scope && { usage: [], unembedded: 0 }) };
 }

@@ -5,7 +5,7 @@ import { grantedTransport } from "../../src/server/granted.ts";
 import { createKey, revokeKey } from "../../src/server/keys.ts";
 import { cases } from "./cases.ts";
 import { testApp } from "./support.ts";
-import { ana, bob, procedure, seedWorld, worldModel } from "./world.ts";
+import { ana, bob, seedWorld, worldModel } from "./world.ts";
 
 const limits = {
   full: {},
@@ -64,7 +64,15 @@ it("needs a key for every route but the few that hold no data", async () => {
     const response = await app.request(path.replaceAll("*", "x"), { method: method === "ALL" ? "POST" : method });
     if (response.status !== 401) open.push(path);
   }
-  expect(open).toEqual(["/livez", "/healthz", "/openapi.json", "/api/v1/access"]);
+  expect(open).toEqual([
+    "/livez",
+    "/healthz",
+    "/openapi.json",
+    "/api/v1/access",
+    "/",
+    "/inspector",
+    "/inspector/:name{.+}",
+  ]);
 });
 
 it("shows metrics only to a key that reads the whole store", async () => {
@@ -98,7 +106,7 @@ describe("a key that is limited to a scope", () => {
   it("cannot widen a call", async () => {
     const { call } = await asAna();
     const wider = [
-      ...["settle", "status", "retry", "relearn"].flatMap((name) => [
+      ...["settle", "status", "retry", "relearn", "export"].flatMap((name) => [
         [name, {}],
         [name, { scope: bob }],
       ]),
@@ -110,6 +118,9 @@ describe("a key that is limited to a scope", () => {
       ["scopes", { containing: bob }],
       ["scopes.forget", { containing: { team: "FOREIGN" }, dryRun: true }],
       ["scopes.forget", { scope: ana }],
+      ["scopes.forget", { text: "Lyon", dryRun: true }],
+      ["export", { containing: bob }],
+      ["export", { scope: ana, containing: bob }],
       ["banks.delete", { scope: ana, containing: ana }],
       ["open", { profiles: { user: { schema: { properties: { town: {} } } } } }],
     ];
@@ -133,7 +144,6 @@ describe("a key that is limited to a scope", () => {
       ["memories.delete", { id }],
       ["memories.rollback", { id, revision: "1" }],
       ["memories.create", { id, text: "Mine" }],
-      ["procedures.create", { id, ...procedure }],
       ["procedures.outcome", { id, outcome: "failure" }],
       ["entities.get", { entity: id }],
       ["history", { memory: id }],
@@ -145,6 +155,41 @@ describe("a key that is limited to a scope", () => {
       return JSON.stringify(all).replaceAll(id, "ID");
     }
     expect(await answers("their-fact")).toBe(await answers("no-such-fact"));
+  });
+
+  it("exports only its own, whatever its cursor says", async () => {
+    const { call } = await asAna();
+    for (const [stage, owner] of [
+      [0, ""],
+      [1, JSON.stringify(bob)],
+      [1, '{"a'],
+      [3, "docs"],
+    ]) {
+      const position = { stage, owner, part: 0, after: { pk: 0, key: "" }, count: 0 };
+      const cursor = Buffer.from(JSON.stringify(position)).toString("base64url");
+      for (const selection of [{ scope: ana }, { containing: ana }]) {
+        const { status, body } = await call("export", { ...selection, cursor });
+        expect(status).toBe(200);
+        expect(JSON.stringify(body)).not.toMatch(/FOREIGN|bob/);
+      }
+    }
+  });
+
+  it("erases copies of its events in other scopes, without learning of those scopes", async () => {
+    const { app, call, keys } = await setUp();
+    async function google(path, body) {
+      const init = { method: "POST", headers: { "x-goog-api-key": keys.full }, body: JSON.stringify(body) };
+      return (await app.request(`/v1beta1/${path}`, init)).json();
+    }
+    const session = (await google("reasoningEngines/default/sessions", { userId: "ana" })).response.name;
+    const content = { role: "user", parts: [{ text: "I live in Lyon" }] };
+    await google(`${session}:appendEvent`, { author: "user", invocationId: "1", timestamp: new Date(), content });
+    await google("reasoningEngines/default/memories:generate", { vertexSessionSource: { session }, scope: bob });
+
+    const forget = (key) => call("forget", { scope: ana, all: true, dryRun: true }, { key });
+    const [whole, own] = [(await forget(keys.full)).body, (await forget(keys.scope)).body];
+    expect(whole.scopes.map(({ scope }) => scope)).toEqual([ana, bob]);
+    expect(own).toMatchObject({ scopes: [{ scope: ana }], events: whole.events - 1 });
   });
 
   it("sees none of the bank's figures", async () => {

@@ -100,7 +100,7 @@ describe("what the server tells", () => {
 
   it("keeps an internal error's words from the client and the log, and logs where it arose", async () => {
     const { call, logged, runtime } = await testApp();
-    runtime.engine.store.query = () => Promise.reject(new TypeError("row PRIVATE\n    at PRIVATE"));
+    runtime.send = () => Promise.reject(new TypeError("row PRIVATE\n    at PRIVATE"));
     const { status, body } = await call("profiles", { scope: ana });
     expect([status, body.error.code]).toEqual([500, "internal"]);
     expect(JSON.stringify(body) + logged.join("")).not.toContain("PRIVATE");

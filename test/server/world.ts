@@ -28,13 +28,13 @@ export async function seedWorld(runtime) {
   await send("sessions.append", { id: "chat", events: turns }, ana);
   await send("setProfile", { id: "user", values: { city: "Lyon" } }, ana);
   await send("memories.create", { id: "fact", text: "I like tea" }, ana);
-  await send("procedures.create", { id: "procedure", ...procedure }, ana);
+  const { id: procedureId } = await send("procedures.create", procedure, ana);
   await send("values.put", { key: "key", value: 1 }, ana);
   for (const entity of ["Dewi", "Tom"]) await send("entities.set", { entity }, ana);
   const { id: merged } = await send("entities.set", { entity: "Tommy" }, ana);
   await send("entities.merge", { entity: "Tommy", into: "Tom" }, ana);
   const [{ id: revision }] = await send("history", { memory: "fact" }, ana);
-  return { revision, merged };
+  return { revision, merged, procedureId };
 }
 
 export const procedure = { name: "Book a train", when: "A trip to Lyon", steps: ["Pick a day", "Pay"] };

@@ -1,4 +1,4 @@
-import type { Db } from "../store.ts";
+import type { Db, Store } from "../store.ts";
 import type { KeyRow } from "./tables.ts";
 
 export async function insertKey(db: Db, key: KeyRow): Promise<void> {
@@ -9,18 +9,16 @@ export function allKeys(db: Db): Promise<KeyRow[]> {
   return db.selectFrom("api_keys").selectAll().orderBy("created_at").orderBy("id").execute();
 }
 
-/** Revoked keys count. */
-export async function hasHadKeys(db: Db): Promise<boolean> {
-  return (await db.selectFrom("api_keys").select("id").limit(1).executeTakeFirst()) !== undefined;
-}
-
-export function findActiveKey(db: Db, hash: string): Promise<KeyRow | undefined> {
-  return db
-    .selectFrom("api_keys")
-    .selectAll()
-    .where("hash", "=", hash)
-    .where("revoked_at", "is", null)
-    .executeTakeFirst();
+/** The two reads that come before every request, compiled once. */
+export function keyReads(store: Store) {
+  const keys = store.db.selectFrom("api_keys");
+  const any = keys.select("id").limit(1).compile();
+  const byHash = keys.selectAll().where("hash", "=", "").where("revoked_at", "is", null).compile();
+  return {
+    /** Revoked keys count. */
+    hasHadKeys: async () => (await store.query(any.sql, any.parameters)).length > 0,
+    findActive: async (hash: string) => (await store.query<KeyRow>(byHash.sql, [hash]))[0],
+  };
 }
 
 /** A key that was revoked before keeps its time. */

@@ -1,0 +1,38 @@
+import type { OperationName } from "../api/transport.ts";
+import { type BankConfig, bankConfigShape } from "../core/bank.ts";
+import { type Scope, scopeContains } from "../core/scope.ts";
+import type { Receipt } from "../engine/erasure/receipt.ts";
+import type { Status } from "../engine/queue/status.ts";
+import { concealedMessages } from "./faults.ts";
+import type { Grant } from "./grant.ts";
+
+/** Cuts down the few results that tell of more than the scopes that were asked about. */
+export function visibleResult(grant: Grant, name: OperationName, result: unknown): unknown {
+  if (name === "status") return visibleStatus(grant, result as Status);
+  if (name === "config") return visibleConfig(grant, result as BankConfig);
+  if (grant.scope && (name === "forget" || name === "scopes.forget")) return ownReceipt(grant.scope, result as Receipt);
+  return result;
+}
+
+/** Examples and metadata can hold anyone's words. */
+export function visibleConfig(grant: Grant, config: BankConfig): BankConfig {
+  return grant.scope ? bankConfigShape.parse({ profiles: config.profiles }) : config;
+}
+
+function visibleStatus(grant: Grant, status: Status): Status {
+  const jobs = status.jobs.map((job) => {
+    const message = job.error && concealedMessages[job.error.code];
+    return job.error && message ? { ...job, error: { ...job.error, message } } : job;
+  });
+  return { ...status, jobs, usage: grant.scope ? [] : status.usage };
+}
+
+/** An erasure follows copies into other scopes, which the key may not learn of. */
+function ownReceipt(limit: Scope, receipt: Receipt): Receipt {
+  const scopes = receipt.scopes.filter(({ scope }) => scopeContains(scope, limit));
+  const totals = (["events", "memories", "revisions", "sessions", "values"] as const).map((count) => [
+    count,
+    scopes.reduce((sum, scope) => sum + scope[count], 0),
+  ]);
+  return { ...receipt, ...Object.fromEntries(totals), scopes };
+}
