@@ -1,12 +1,11 @@
 import { z } from "zod";
-import type { Memory } from "../../api/handles/memory.ts";
-import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { IngatError } from "../../core/errors.ts";
 import type { EventInput } from "../../core/event.ts";
 import { digest } from "../../core/ids.ts";
 import { limits } from "../../core/limits.ts";
 import { parse } from "../../core/shapes.ts";
 import { defaultTimeout, tryWrite } from "../guard.ts";
+import type { AnyMemory, AnyScope } from "../handles.ts";
 import { type RecallOptions, recallFields, recallFor, textOf } from "../recall.ts";
 
 // Only what is read here of ADK's types.
@@ -37,7 +36,7 @@ interface MemoryEntry {
 
 export interface IngatMemoryServiceOptions extends RecallOptions {
   /** Default: `memory.scope({ app_name: appName, user_id: userId })`. */
-  scope?(user: User): ScopedMemory;
+  scope?(user: User): AnyScope;
 }
 
 const optionsShape = z.strictObject({ ...recallFields, scope: z.function().optional() });
@@ -51,10 +50,10 @@ const optionsShape = z.strictObject({ ...recallFields, scope: z.function().optio
  * ```
  */
 export class IngatMemoryService {
-  readonly #memory: Memory;
+  readonly #memory: AnyMemory;
   readonly #options: IngatMemoryServiceOptions;
 
-  constructor(memory: Memory, options: IngatMemoryServiceOptions = {}) {
+  constructor(memory: AnyMemory, options: IngatMemoryServiceOptions = {}) {
     if (typeof memory?.scope !== "function") {
       throw new IngatError("invalid_input", "IngatMemoryService takes the whole memory: ADK says whose turn it is.");
     }
@@ -83,7 +82,7 @@ export class IngatMemoryService {
     }
   }
 
-  #scope({ appName, userId }: User): ScopedMemory {
+  #scope({ appName, userId }: User): AnyScope {
     return this.#options.scope?.({ appName, userId }) ?? this.#memory.scope({ app_name: appName, user_id: userId });
   }
 }

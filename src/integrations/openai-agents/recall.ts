@@ -1,13 +1,13 @@
 import { z } from "zod";
-import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { parse } from "../../core/shapes.ts";
-import { type Message, type RecallOptions, recallFields, recallFor, requireScoped } from "../recall.ts";
+import { type AnyScope, requireScoped } from "../handles.ts";
+import { type Message, type RecallOptions, recallFields, recallFor } from "../recall.ts";
 import { messageOf } from "./items.ts";
 
 /** Only what is used here of the SDK's `Agent`. */
-interface Agent<Run> {
-  getSystemPrompt(run: Run): Promise<string | undefined>;
-  clone(change: { instructions(run: Run): Promise<string> }): unknown;
+interface Agent {
+  getSystemPrompt(run: object): Promise<string | undefined>;
+  clone(change: { instructions?: unknown }): unknown;
 }
 
 /** Instructions are not told the input, but this event, which comes just before them, is. */
@@ -27,24 +27,23 @@ const optionsShape = z.strictObject(recallFields);
  * await run(withRecall(agent, ana), "Where should I eat?", { session: new IngatSession(ana, "chat-1") });
  * ```
  */
-export function withRecall<Given extends Agent<never>>(
+export function withRecall<Given extends Agent>(
   agent: Given,
-  memory: ScopedMemory | ((run: RunOf<Given>) => ScopedMemory),
+  memory: AnyScope | ((run: RunOf<Given>) => AnyScope),
   options: RecallOptions = {},
 ): Given {
   if (typeof memory !== "function") requireScoped(memory, "withRecall");
   parse(optionsShape, options, "withRecall");
   const runs = new WeakMap<object, { messages: Message[]; context?: Promise<string> }>();
-  const original: Agent<RunOf<Given>> = agent as Agent<never> as Agent<RunOf<Given>>;
 
-  const copy = original.clone({
-    async instructions(run) {
+  const copy = agent.clone({
+    async instructions(run: RunOf<Given>) {
       const scoped = typeof memory === "function" ? requireScoped(memory(run), "withRecall") : memory;
       // A run that resumes after an approval has not started again.
       const state = runs.get(run) ?? { messages: [] };
       runs.set(run, state);
       state.context ??= recallFor(scoped, state.messages, options);
-      return [await original.getSystemPrompt(run), await state.context].filter(Boolean).join("\n\n");
+      return [await agent.getSystemPrompt(run), await state.context].filter(Boolean).join("\n\n");
     },
   }) as Given & Starting;
   copy.on("agent_start", (run, _agent, input = []) => {
