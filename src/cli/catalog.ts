@@ -16,6 +16,8 @@ export const catalog: Record<string, Record<string, Entry>> = {
     docs: ["Add, list and remove documents", () => import("./commands/docs.ts")],
   },
   "Move data": {
+    import: ["Read conversations, memories or an export", () => import("./commands/import.ts")],
+    export: ["Print a bank, a scope or a person as JSON Lines", () => import("./commands/export.ts")],
     backup: ["Copy a SQLite store while it is in use", () => import("./commands/backup.ts")],
   },
   Serve: {

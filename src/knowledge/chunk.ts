@@ -19,13 +19,16 @@ const finerCuts = [/(?<=\n)/, /(?<=[.!?؟।]\s|[。！？])/, /(?<=\s)/];
 export function chunkBlocks(blocks: Block[]): Chunk[] {
   const sections: { heading: string; parts: string[] }[] = [{ heading: "", parts: [] }];
   let path: Required<Block>[] = [];
-  blocks.forEach(({ text, level }, i) => {
-    if (level === undefined || text.length > longestHeading) return void sections.at(-1)?.parts.push(`${text}\n\n`);
+  for (const [i, { text, level }] of blocks.entries()) {
+    if (level === undefined || text.length > longestHeading) {
+      sections.at(-1)?.parts.push(`${text}\n\n`);
+      continue;
+    }
     path = [...path.filter((above) => above.level < level), { text, level }];
     // A heading with nothing under it would otherwise be in no chunk.
     const bare = i === blocks.length - 1 || (blocks[i + 1]?.level ?? 7) <= level;
     sections.push({ heading: path.map((above) => above.text).join(" > "), parts: bare ? [text] : [] });
-  });
+  }
   return sections.flatMap(({ heading, parts }) =>
     group(parts, 0)
       .map((text) => ({ heading, text: text.trim() }))

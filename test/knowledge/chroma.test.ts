@@ -34,6 +34,17 @@ describe.skipIf(!chromaUrl)("Chroma", () => {
     expect(await collection.count()).toBe(2);
   });
 
+  test("a passage with a rare word is a candidate, however many are nearer in meaning", async () => {
+    const collection = await chromaClient().createCollection({ name: unusedName(), embeddingFunction: { generate } });
+    const documents = [...Array.from({ length: 20 }, (_, i) => `Error ${i}`), "Replace the fuse on seeing ZX5531"];
+    await collection.add({ ids: documents, documents });
+    const find = chroma(chromaClient(), { existing: { codes: { collection } } }).existing.get("codes");
+    const keysFor = async (words) =>
+      (await find({ text: "error", words, count: 3, metadata: {} })).map(({ key }) => key);
+    expect(await keysFor([])).not.toContain(documents.at(-1));
+    expect(await keysFor(["zx5531"])).toContain(documents.at(-1));
+  });
+
   test("a process without the client neither searches nor orphans a collection", async () => {
     const store = freshStore("sqlite");
     await (await store.open({ knowledge: chroma(chromaClient()) })).knowledge.add(unusedName(), document);

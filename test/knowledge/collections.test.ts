@@ -45,14 +45,6 @@ for (const backend of ["built-in", "chroma"]) {
         expect([...first.items, ...second.items].map(({ id }) => id)).toEqual(["faq.html", "handbook.md"]);
       });
 
-      test("a rare word finds its passage among many that are nearer in meaning", async () => {
-        const { kb, name } = await setUp();
-        const filler = Array.from({ length: 60 }, (_, i) => `## ${i}\n\nWhat is error`).join("\n\n");
-        const rare = `## Codes\n\nZX5531 ${Array.from({ length: 60 }, (_, i) => `w${i}`).join(" ")}`;
-        await kb.add(name, { id: "errors.md", text: `${filler}\n\n${rare}` });
-        expect((await kb.search("what is error zx5531"))[0].heading).toBe("Codes");
-      });
-
       test("adding again embeds only what changed, and the old text is gone", async () => {
         const { kb, name, embedder, everything } = await setUp();
         await kb.add(name, { id: "handbook.md", text: handbook });

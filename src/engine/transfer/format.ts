@@ -1,0 +1,167 @@
+import { z } from "zod";
+import { claimOpShape } from "../../core/claim.ts";
+import { errorCodes } from "../../core/errors.ts";
+import { eventTypeShape, roleShape } from "../../core/event.ts";
+import { authorResult, memoryKindShape } from "../../core/memory.ts";
+import { scopeShape } from "../../core/scope.ts";
+import { jsonObjectShape, jsonShape, nameShape, textShape } from "../../core/shapes.ts";
+import { timeShape } from "../../core/time.ts";
+import { collectionNameShape, documentInputShape } from "../../knowledge/document.ts";
+
+// The export format, as docs/import-export.md describes it. Files are kept for years: a field may be added
+// with a default, and any other change needs a new version.
+export const exportVersion = 1;
+
+const time = timeShape.transform(({ ms }) => ms);
+const count = z.int().min(0);
+const map = jsonObjectShape.default({});
+const flag = z.boolean().default(false);
+
+const line = <Name extends string, Fields extends z.ZodRawShape>(name: Name, fields: Fields) =>
+  z.object({ record: z.literal(name), ...fields });
+const inScope = <Name extends string, Fields extends z.ZodRawShape>(name: Name, fields: Fields) =>
+  line(name, { scope: scopeShape, ...fields });
+
+const offset = z.int32().min(0);
+const revisionShape = z.object({
+  id: nameShape,
+  op: claimOpShape,
+  fragment: jsonShape.optional(),
+  restates: flag,
+  restores: z.object({ time, sequence: count, ordinal: count }).optional(),
+  context: textShape.optional(),
+  time,
+  sequence: count.default(0),
+  ordinal: count,
+  happenedOn: textShape.optional(),
+  author: authorResult,
+  labels: z.record(z.string(), z.string()).default({}),
+  job: nameShape.optional(),
+  quotes: z.array(z.object({ event: nameShape, start: offset, end: offset })).default([]),
+  seen: z.array(nameShape).default([]),
+  createdAt: time,
+  expiresAt: time.optional(),
+});
+
+const scopedShapes = [
+  inScope("scope", { sequence: count, createdAt: time }),
+  inScope("session", {
+    id: nameShape,
+    state: map,
+    metadata: map,
+    annotations: map,
+    nextPosition: count,
+    summarizedTo: count.default(0),
+    archiveDue: flag,
+    createdAt: time,
+    updatedAt: time,
+    endedAt: time.optional(),
+    expiresAt: time.optional(),
+  }),
+  inScope("event", {
+    id: nameShape,
+    type: eventTypeShape,
+    role: roleShape,
+    speaker: textShape.optional(),
+    text: textShape,
+    payload: jsonShape.optional(),
+    metadata: map,
+    session: nameShape.optional(),
+    position: count.optional(),
+    time: timeShape,
+    sequence: count,
+    learn: z.boolean(),
+    state: z.enum(["active", "archived", "expired"]),
+    recordedAt: time,
+    recalledAt: time,
+    expiresAt: time.optional(),
+  }),
+  inScope("memory", {
+    id: nameShape,
+    kind: memoryKindShape,
+    subject: textShape.optional(),
+    field: textShape.optional(),
+    /** For people who read the file. A restore folds the revisions again. */
+    value: z.unknown().optional(),
+    topics: z.array(z.string()).default([]),
+    metadata: map,
+    annotations: map,
+    archived: flag,
+    version: count.default(0),
+    historyFrom: time.optional(),
+    createdAt: time,
+    updatedAt: time,
+    recalledAt: time.optional(),
+    expiresAt: time.optional(),
+    revisions: z.array(revisionShape).min(1),
+  }).refine(
+    ({ kind, subject, field }) => kind === "fact" || kind === "procedure" || (subject && field !== undefined),
+    "this kind of memory needs a subject and a field",
+  ),
+  inScope("basis", {
+    memory: nameShape,
+    links: z.array(z.object({ revision: nameShape, from: z.object({ memory: nameShape, revision: nameShape }) })),
+  }),
+  inScope("item", {
+    namespace: z.array(z.string()),
+    key: textShape,
+    value: jsonShape,
+    text: textShape,
+    createdAt: time,
+    updatedAt: time,
+    expiresAt: time.optional(),
+  }),
+  inScope("job", {
+    id: nameShape,
+    kind: nameShape,
+    options: map,
+    events: z.array(nameShape),
+    batch: textShape.optional(),
+    held: flag,
+    parked: flag,
+    attempts: offset,
+    errorCode: z.enum(errorCodes).optional(),
+    createdAt: time,
+    dueAt: time,
+  }),
+  inScope("copy", { event: nameShape, from: z.object({ scope: scopeShape, event: nameShape }) }),
+] as const;
+
+export const recordShape = z.discriminatedUnion(
+  "record",
+  [
+    line("header", { format: z.literal("ingat"), version: z.literal(exportVersion) }),
+    line("bank", {
+      config: jsonObjectShape,
+      annotations: map,
+      earlierSchemas: z.record(z.string(), z.array(z.string())).default({}),
+    }),
+    line("tombstone", { hash: nameShape }),
+    ...scopedShapes,
+    line("collection", { name: collectionNameShape }),
+    line("document", {
+      collection: collectionNameShape,
+      ...documentInputShape.shape,
+      createdAt: time,
+      updatedAt: time,
+    }),
+    line("end", { records: count }),
+  ],
+  { error: "this is not a kind of record that an export holds" },
+);
+
+/** One line of an export. */
+export type ExportRecord = z.input<typeof recordShape>;
+export type CheckedRecord = z.output<typeof recordShape>;
+export type RecordKind = CheckedRecord["record"];
+export type Written<Kind extends RecordKind> = Extract<ExportRecord, { record: Kind }>;
+export type Checked<Kind extends RecordKind> = Extract<CheckedRecord, { record: Kind }>;
+export type ScopedRecord = z.output<(typeof scopedShapes)[number]>;
+
+export const outcomeResult = z.union([
+  z.enum(["added", "existing", "erased", "expired"]),
+  z.object({ problem: z.string() }),
+]);
+
+/** What became of one record. Only `added` changed anything. */
+export type Outcome = z.infer<typeof outcomeResult>;

@@ -1,0 +1,45 @@
+import type { CheckedEvent } from "../../core/event.ts";
+import { eventsById } from "../../store/events.ts";
+import type { EventRow } from "../../store/tables.ts";
+import { erasedIds } from "../../store/tombstones.ts";
+import type { ScopeRef } from "../engine.ts";
+import { appendEvents, redactEvents } from "../record.ts";
+import { isLive } from "./describe.ts";
+import type { Outcome } from "./format.ts";
+import { writeOrRehearse } from "./rehearse.ts";
+
+export const idTaken = (id: string): Outcome => ({ problem: `The id "${id}" belongs to another event.` });
+
+/** `record`, but an id that is taken fails only its own event. */
+export async function importEvents(
+  ref: ScopeRef,
+  { events, learn, dryRun }: { events: CheckedEvent[]; learn: boolean; dryRun: boolean },
+): Promise<Outcome[]> {
+  const clean = await redactEvents(ref.engine, events);
+  const { outcomes, job } = await writeOrRehearse(ref, dryRun, async (write) => {
+    const ids = clean.flatMap(({ id }) => id ?? []);
+    const erased = await erasedIds(write.tx, write.scope, ids);
+    const stored = await eventsById(write.tx, write.scope.pk, ids);
+    const held = new Map<string, Pick<EventRow, "text" | "session"> | "expired">(
+      stored.map((row) => [row.id, isLive(row, write.now) ? row : "expired"]),
+    );
+    const outcomes = clean.map(({ id, text = "", session = null }, i): Outcome => {
+      if (id === undefined) return "added";
+      if (erased.has(id)) return "erased";
+      const twin = held.get(id);
+      if (twin === "expired") return twin;
+      if (!twin) {
+        held.set(id, { text, session });
+        return "added";
+      }
+      // It may have been stored before redaction was turned on.
+      return twin.session === session && [text, events[i]?.text].includes(twin.text) ? "existing" : idTaken(id);
+    });
+    if (dryRun) return { outcomes };
+    const fresh = clean.filter((_, i) => outcomes[i] === "added");
+    // Each call is a job of its own, so that no job grows with the file.
+    return { outcomes, job: (await appendEvents(write, fresh, { learn: learn && { flush: "now" } })).job };
+  });
+  if (job) ref.engine.worker.expect(job);
+  return outcomes;
+}

@@ -1,0 +1,74 @@
+import { type BankConfig, bankConfigShape } from "../../core/bank.ts";
+import { canonicalJson, own } from "../../core/json.ts";
+import { unique } from "../../core/lists.ts";
+import { parse } from "../../core/shapes.ts";
+import { replaceBank } from "../../store/banks.ts";
+import { findDocument } from "../../store/knowledge/documents.ts";
+import type { Db } from "../../store/store.ts";
+import { insertTombstones } from "../../store/transfer/write.ts";
+import { changeBank, requireBank } from "../banks.ts";
+import type { BankRef } from "../engine.ts";
+import { addDocuments } from "../knowledge/add.ts";
+import { findCollection, openCollection } from "../knowledge/collections.ts";
+import type { Checked, Outcome } from "./format.ts";
+import { rehearse } from "./rehearse.ts";
+
+/** Fills in the settings that the bank lacks. Its own stand, so an old file cannot undo a newer schema. */
+export async function restoreBank(ref: BankRef, record: Checked<"bank">, dryRun: boolean): Promise<Outcome> {
+  const given = parse(bankConfigShape, record.config, "The bank's configuration");
+  const filled = (config: BankConfig): BankConfig => ({
+    profiles: { ...given.profiles, ...config.profiles },
+    learning: { ...given.learning, ...config.learning },
+    learningByScope: config.learningByScope.length > 0 ? config.learningByScope : given.learningByScope,
+    flush: { ...given.flush, ...config.flush },
+    retention: { ...given.retention, ...config.retention },
+    metadata: { ...given.metadata, ...config.metadata },
+  });
+  const before: BankConfig = JSON.parse((await requireBank(ref)).config);
+  const adds = canonicalJson(filled(before)) !== canonicalJson(before);
+  if (!dryRun) {
+    const row = await changeBank(ref, (config, { annotations }) => ({
+      config: adds ? filled(config) : config,
+      annotations: { ...record.annotations, ...JSON.parse(annotations) },
+    }));
+    const earlier: Record<string, string[]> = JSON.parse(row.earlier_schemas);
+    const merged = Object.entries(record.earlierSchemas).map(([id, hashes]) => [
+      id,
+      unique([...hashes, ...(own(earlier, id) ?? [])]),
+    ]);
+    const earlier_schemas = JSON.stringify({ ...earlier, ...Object.fromEntries(merged) });
+    await replaceBank(ref.engine.store.db, row, { earlier_schemas });
+  }
+  return adds ? "added" : "existing";
+}
+
+export async function restoreTombstones(
+  { engine, bank }: BankRef,
+  records: Checked<"tombstone">[],
+  dryRun: boolean,
+): Promise<Outcome[]> {
+  const hashes = records.map(({ hash }) => hash);
+  const insert = (tx: Db) => insertTombstones(tx, bank, hashes);
+  const added = await (dryRun ? rehearse(engine, insert) : engine.store.transaction(insert));
+  return hashes.map((hash) => (added.has(hash) ? "added" : "existing"));
+}
+
+export async function restoreCollection(
+  ref: BankRef,
+  record: Checked<"collection">,
+  dryRun: boolean,
+): Promise<Outcome> {
+  if (await findCollection(ref, record.name)) return "existing";
+  if (!dryRun) await openCollection(ref, record.name);
+  return "added";
+}
+
+export async function restoreDocument(ref: BankRef, record: Checked<"document">, dryRun: boolean): Promise<Outcome> {
+  const collection = await findCollection(ref, record.collection);
+  const stored = collection && (await findDocument(ref.engine.store.db, collection.scope_pk, record.id));
+  if (stored && stored.updated_at >= record.updatedAt) return "existing";
+  if (dryRun) return "added";
+  const times = { created_at: record.createdAt, updated_at: record.updatedAt };
+  const [added] = await addDocuments(ref, record.collection, [{ ...record, times }]);
+  return added?.status === "unchanged" ? "existing" : "added";
+}

@@ -1,0 +1,115 @@
+import { IngatError, throwIfAborted } from "../../core/errors.ts";
+import { scopeKey } from "../../core/scope.ts";
+import { parse } from "../../core/shapes.ts";
+import { jobsById } from "../../store/jobs.ts";
+import { requireBank } from "../banks.ts";
+import type { BankRef, Engine } from "../engine.ts";
+import { redacted } from "../redaction.ts";
+import type { ScopeWrite } from "../scopes.ts";
+import { type Checked, type CheckedRecord, type Outcome, recordShape, type ScopedRecord } from "./format.ts";
+import { writeOrRehearse } from "./rehearse.ts";
+import { restoreBank, restoreCollection, restoreDocument, restoreTombstones } from "./restore-bank.ts";
+import { restoreBasis, restoreMemory } from "./restore-memories.ts";
+import { restoreCopy, restoreEvents, restoreItem, restoreJob, restoreScope, restoreSession } from "./restore-scope.ts";
+
+/** Adds what the bank lacks of these records, in order. A record that is refused does not stop the others. */
+export async function restore(ref: BankRef, given: unknown[], dryRun: boolean): Promise<Outcome[]> {
+  await requireBank(ref);
+  const checked = new Map<number, CheckedRecord>();
+  const outcomes = new Map<number, Outcome>();
+  for (const [i, record] of given.entries()) {
+    const check = async () => void checked.set(i, parse(recordShape, record, "The record"));
+    const refusal = await orProblem(check());
+    if (refusal) outcomes.set(i, refusal);
+  }
+  const records = [...checked.values()];
+  for (const record of records) await redactRecord(ref.engine, record);
+
+  const places = [...checked.keys()];
+  let done = 0;
+  for (const run of runs(records, (record) => ("scope" in record ? scopeKey(record.scope) : record.record))) {
+    throwIfAborted(ref.signal);
+    for (const outcome of await restoreRun(ref, run, dryRun)) outcomes.set(places[done++] as number, outcome);
+  }
+  return given.map((_, i) => outcomes.get(i) as Outcome);
+}
+
+/** Neighbours with the same key. */
+function runs<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
+  const found: Item[][] = [];
+  let last: string | undefined;
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key === last) found.at(-1)?.push(item);
+    else found.push([item]);
+    last = key;
+  }
+  return found;
+}
+
+function orProblem<T>(work: Promise<T>): Promise<T | Outcome> {
+  return work.catch((error) => {
+    const refused = error instanceof IngatError && (error.code === "invalid_input" || error.code === "too_large");
+    return refused ? { problem: error.message } : Promise.reject(error);
+  });
+}
+
+const content = ["text", "speaker", "payload", "metadata", "annotations", "value", "fragment", "context", "labels"];
+
+/** Documents are redacted as they are added. */
+async function redactRecord(engine: Engine, record: CheckedRecord): Promise<void> {
+  if (!engine.redact || !("scope" in record)) return;
+  if (record.record === "session") record.state = await redacted(engine, record.state);
+  const nested = record.record === "memory" ? record.revisions : record.record === "job" ? [record.options] : [];
+  for (const holder of [record, ...nested] as Record<string, never>[]) {
+    for (const key of content) if (key in holder) holder[key] = await redacted(engine, holder[key] as never);
+  }
+}
+
+async function restoreRun(ref: BankRef, run: CheckedRecord[], dryRun: boolean): Promise<Outcome[]> {
+  const [first] = run;
+  if (first?.record === "tombstone") return restoreTombstones(ref, run as Checked<"tombstone">[], dryRun);
+  if (first && "scope" in first) {
+    const outcomes = await writeOrRehearse({ ...ref, scope: first.scope }, dryRun, (write) =>
+      restoreInScope(write, run as ScopedRecord[], dryRun),
+    );
+    const jobIds = run.flatMap((record) => (record.record === "job" ? record.id : []));
+    for (const job of await jobsById(ref.engine.store.db, jobIds)) ref.engine.worker.expect(job);
+    return outcomes;
+  }
+  const outcomes: Outcome[] = [];
+  for (const record of run) {
+    if (record.record === "bank") outcomes.push(await orProblem(restoreBank(ref, record, dryRun)));
+    else if (record.record === "document") outcomes.push(await orProblem(restoreDocument(ref, record, dryRun)));
+    else if (record.record === "collection") outcomes.push(await orProblem(restoreCollection(ref, record, dryRun)));
+    else outcomes.push("existing");
+  }
+  return outcomes;
+}
+
+async function restoreInScope(write: ScopeWrite, records: ScopedRecord[], dryRun: boolean): Promise<Outcome[]> {
+  function restoreOne(record: Exclude<ScopedRecord, { record: "event" }>): Promise<Outcome> {
+    switch (record.record) {
+      case "scope":
+        return restoreScope(write, record);
+      case "session":
+        return restoreSession(write, record);
+      case "memory":
+        return restoreMemory(write, record, dryRun);
+      case "basis":
+        return restoreBasis(write, record);
+      case "item":
+        return restoreItem(write, record);
+      case "job":
+        return restoreJob(write, record, dryRun);
+      case "copy":
+        return restoreCopy(write, record);
+    }
+  }
+  const outcomes: Outcome[] = [];
+  for (const run of runs(records, ({ record }) => record)) {
+    if (run[0]?.record === "event") outcomes.push(...(await restoreEvents(write, run as Checked<"event">[])));
+    for (const record of run) if (record.record !== "event") outcomes.push(await restoreOne(record));
+  }
+  return outcomes;
+}

@@ -1,0 +1,100 @@
+import { pipeline, Readable } from "node:stream";
+import { CsvError, parse } from "csv-parse";
+import { parse as parseAll } from "csv-parse/sync";
+import { aliases, ownerKeys, plainName, refusal } from "./fields.ts";
+import type { Row } from "./types.ts";
+
+const delimiters = [",", ";", "\t", "|"];
+const textNames = new Set<string>([...aliases.text, ...aliases.memory]);
+const knownNames = new Set<string>([...Object.values(aliases).flat(), ...ownerKeys.map(plainName)]);
+const linesSearched = 50;
+const lenient = { record_delimiter: "\n", relax_column_count: true, relax_quotes: true, ltrim: true };
+/** How databases and data frames write an empty cell. */
+const nothing = /^(null|\\N|none|nan|n\/a|na|-)?$/i;
+
+interface Header {
+  line: number;
+  delimiter: string;
+  names: string[];
+}
+
+function cellsOf(line: string, delimiter: string): string[] {
+  try {
+    return parseAll(line, { ...lenient, delimiter })[0] ?? [];
+  } catch {
+    return [];
+  }
+}
+
+/** The line that names the most columns we know, a text column among them. Titles and notes may stand above it. */
+function findHeader(head: string): Header {
+  let best: (Header & { known: number }) | undefined;
+  for (const [index, line] of head.split("\n", linesSearched).entries()) {
+    for (const delimiter of delimiters) {
+      const names = cellsOf(line, delimiter).map((name) => name.trim());
+      const plain = names.map(plainName);
+      const known = new Set(plain.filter((name) => knownNames.has(name))).size;
+      if (plain.some((name) => textNames.has(name)) && known > (best?.known ?? 0))
+        best = { line: index + 1, delimiter, names, known };
+    }
+  }
+  if (!best) {
+    throw refusal(
+      "The file is neither JSON nor a table whose header has a column named content, text, message or memory.",
+    );
+  }
+  const { names, line } = best;
+  const twice = names.find((name, i) => name && names.findIndex((other) => plainName(other) === plainName(name)) < i);
+  if (twice) throw refusal(`Line ${line}: the header has the column "${twice}" twice.`);
+  return best;
+}
+
+/** Drops the lines above the header, where a stray quotation mark must not open a cell. */
+async function* after(line: number, text: AsyncIterable<string>): AsyncGenerator<string> {
+  let left = line;
+  for await (let chunk of text) {
+    for (; left > 0 && chunk.includes("\n"); left--) chunk = chunk.slice(chunk.indexOf("\n") + 1);
+    if (left === 0) yield chunk;
+  }
+}
+
+export async function* readCsv(head: string, text: AsyncIterable<string>): AsyncGenerator<Row> {
+  const header = findHeader(head);
+  let next = header.line + 1;
+  const parser = parse({
+    ...lenient,
+    delimiter: header.delimiter,
+    max_record_size: 16_000_000,
+    on_record(cells: string[], { lines }) {
+      const line = next;
+      next = header.line + lines + 1;
+      return { line, cells } as never;
+    },
+  });
+  try {
+    for await (const { line, cells } of pipeline(Readable.from(after(header.line, text)), parser, () => {})) {
+      const row = rowOf(header, cells, line);
+      if (row) yield row;
+    }
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const unclosed = error.code === "CSV_QUOTE_NOT_CLOSED" || error.code === "CSV_MAX_RECORD_SIZE";
+    throw refusal(`Line ${next}: ${unclosed ? "a quotation mark opens a cell, and none closes it." : error.message}`);
+  }
+}
+
+/** Undefined for a blank row, or the header again. */
+function rowOf({ names, delimiter }: Header, given: string[], line: number): Row | undefined {
+  const cells = given.map((cell) => cell.trim());
+  if (cells.every((cell) => cell === "") || names.every((name, i) => name === cells[i])) return undefined;
+  if (cells.slice(names.length).some(Boolean)) {
+    const advice = `Put a cell that holds ${JSON.stringify(delimiter)} in quotation marks.`;
+    return { line, problem: `The row has ${cells.length} cells, and the header ${names.length}. ${advice}` };
+  }
+  const filled = names.flatMap((name, i) => {
+    const cell = cells[i] ?? "";
+    const empty = textNames.has(plainName(name)) ? cell === "" : nothing.test(cell);
+    return empty ? [] : [[name || `column ${i + 1}`, cell]];
+  });
+  return { line, value: Object.fromEntries(filled) };
+}

@@ -1,0 +1,89 @@
+import * as chrono from "chrono-node";
+import type { Json } from "../core/json.ts";
+import { dayMs, formatTime, parseTime } from "../core/time.ts";
+import { refusal, Unsettled } from "./fields.ts";
+
+type Order = "dmy" | "mdy";
+
+const numericDate = /^(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d\d)(?!\d)/;
+const byOrder = { dmy: chrono.en.GB, mdy: chrono.en.strict };
+const byMonthName = [chrono.en.strict, chrono.en.GB, ...[chrono.fr, chrono.de, chrono.es, chrono.pt, chrono.nl]];
+const spreadsheetEpoch = Date.UTC(1899, 11, 30);
+const longest = 80;
+
+/** Reads a source's times. One date such as 25/03/2026 shows the order of day and month for them all. */
+export class Dates {
+  #order: Order | undefined;
+  readonly #given: boolean;
+  #shownBy = "";
+  #unsettled: Unsettled | undefined;
+  #surveying = false;
+
+  constructor(order: Order | undefined) {
+    this.#order = order;
+    this.#given = order !== undefined;
+  }
+
+  /** During `pass`, an ambiguous date waits for a later row to settle it. */
+  async survey(pass: () => Promise<void>): Promise<void> {
+    this.#surveying = true;
+    await pass();
+    this.#surveying = false;
+    if (this.#unsettled && !this.#order) throw this.#unsettled;
+  }
+
+  /** As ISO 8601. A time with no zone is UTC. */
+  read(value: Json | Date | undefined, line: number): string | undefined {
+    if (value === undefined || value === null) return undefined;
+    const text = (typeof value === "object" ? JSON.stringify(value).replaceAll('"', "") : String(value)).trim();
+    if (text === "") return undefined;
+    const time = parseTime(text) ?? parseTime(fromNumber(text) ?? this.#fromWords(text, line) ?? "");
+    if (time) return formatTime(time.ms, time.offset);
+    throw refusal(`"${text.slice(0, longest)}" cannot be read as a time. Write it as 2026-05-04T09:30:00Z.`);
+  }
+
+  #fromWords(given: string, line: number): string | undefined {
+    if (given.length > longest) return undefined;
+    const text = given.replace(/\s+/g, " ");
+    const [, first, separator, second] = numericDate.exec(text) ?? [];
+    const parsers = separator ? [byOrder[this.#orderOf(text, Number(first), Number(second), line)]] : byMonthName;
+    for (const parser of parsers) {
+      const [found] = parser.parse(text);
+      const part = (name: chrono.Component) => found?.start.get(name) ?? 0;
+      const certain = (name: chrono.Component) => found?.start.isCertain(name);
+      if (found?.text.trim() !== text || found.end || !(["year", "month", "day"] as const).every(certain)) continue;
+      // The parser swaps a day and a month that cannot be as asked.
+      if (separator && part("day") !== Number(parser === byOrder.dmy ? first : second)) continue;
+      const clock = certain("hour") ? (["hour", "minute", "second", "millisecond"] as const).map(part) : [];
+      const offset = certain("timezoneOffset") ? part("timezoneOffset") : 0;
+      return formatTime(Date.UTC(part("year"), part("month") - 1, part("day"), ...clock) - offset * 60_000, offset);
+    }
+    return undefined;
+  }
+
+  #orderOf(text: string, first: number, second: number, line: number): Order {
+    const shown = first > 12 === second > 12 ? undefined : first > 12 ? "dmy" : "mdy";
+    const advice = "Say which with --date-order dmy or --date-order mdy.";
+    if (shown && !this.#order) [this.#order, this.#shownBy] = [shown, `"${text}" on line ${line}`];
+    if (shown && shown !== this.#order && !this.#given) {
+      throw new Unsettled(
+        `Line ${line}: "${text}" has its day and month the other way from ${this.#shownBy}. ${advice}`,
+      );
+    }
+    if (this.#order || first === second || first > 12) return this.#order ?? "dmy";
+    this.#unsettled ??= new Unsettled(`Line ${line}: the date "${text}" could be day first or month first. ${advice}`);
+    if (!this.#surveying) throw this.#unsettled;
+    return "dmy";
+  }
+}
+
+/** 20260504, a spreadsheet's count of days, or Unix time in any unit from seconds to nanoseconds. */
+function fromNumber(text: string): string | Date | undefined {
+  if (/^(19|20)\d{6}$/.test(text)) return text.replace(/(....)(..)(..)/, "$1-$2-$3");
+  if (!/^\d{1,19}([.,]\d+)?$/.test(text)) return undefined;
+  const number = Number(text.replace(",", "."));
+  if (number >= 20_000 && number < 80_000)
+    return new Date(spreadsheetEpoch + Math.round(number * (dayMs / 1000)) * 1000);
+  const perSecond = [1, 1e3, 1e6, 1e9].find((unit) => number / unit >= 1e8 && number / unit < 1e11);
+  return perSecond === undefined ? undefined : new Date(Math.round((number / perSecond) * 1000));
+}

@@ -1,0 +1,67 @@
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { chardet } from "jschardet";
+import { asIngatError, IngatError } from "../core/errors.ts";
+
+/** The detector's names for what it may answer, and `TextDecoder`'s. Given more choice, it misjudges short files. */
+const encodings = new Map([
+  ["ascii", "utf-8"],
+  ["utf-8", "utf-8"],
+  ["utf-16-le", "utf-16le"],
+  ["utf-16-be", "utf-16be"],
+  ["windows-1252", "windows-1252"],
+]);
+const sampleBytes = 4 * 1024 * 1024;
+
+function encodingOf(bytes: Uint8Array): string {
+  const { encoding, mimeType } = chardet.detect(bytes, { includeEncodings: encodings.keys(), maxBytes: sampleBytes });
+  const label = encodings.get(encoding?.toLowerCase() ?? "");
+  if (label) return label;
+  throw new IngatError("invalid_input", `This is not text (it looks like ${mimeType}). Unpack it, or save it as text.`);
+}
+
+// Node 20 reads Windows-1252 as Latin-1, and so loses € and curly quotes, unless it streams.
+const stream = { stream: true };
+
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes, stream);
+}
+
+/** A file that can be read as text more than once. */
+export interface TextFile {
+  encoding: string;
+  /** Every line ends in `\n`, however it was saved. */
+  read(onBytes?: (count: number) => void): AsyncGenerator<string>;
+}
+
+export async function openText(path: string, given?: string): Promise<TextFile> {
+  const unreadable = (error: unknown) => asIngatError(error, "invalid_input", `${path} cannot be read: `);
+  let encoding: string;
+  try {
+    const sample = await buffer(createReadStream(path, { end: sampleBytes }));
+    encoding = new TextDecoder(given ?? encodingOf(sample)).encoding;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") throw new IngatError("not_found", `There is no ${path}.`);
+    throw unreadable(error);
+  }
+  return {
+    encoding,
+    async *read(onBytes) {
+      const decoder = new TextDecoder(encoding, { fatal: true });
+      let afterReturn = false;
+      try {
+        for await (const bytes of createReadStream(path)) {
+          const text = decoder.decode(bytes, stream);
+          onBytes?.(bytes.length);
+          yield text.slice(afterReturn && text.startsWith("\n") ? 1 : 0).replace(/\r\n?/g, "\n");
+          afterReturn = text.endsWith("\r");
+        }
+        decoder.decode();
+      } catch (cause) {
+        if (!(cause instanceof TypeError)) throw unreadable(cause);
+        const message = `The file is not all ${encoding}. Name its encoding with --encoding, such as windows-1252.`;
+        throw new IngatError("invalid_input", message, { cause });
+      }
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import { IngatError } from "../core/errors.ts";
+import { isJsonObject } from "../core/json.ts";
+import { type Scope, scopeContains, scopeKey } from "../core/scope.ts";
+import { exportVersion } from "../engine/transfer/format.ts";
+import { refusal } from "./fields.ts";
+import type { Piece, Row, Settings } from "./types.ts";
+
+export function isHeader(value: unknown): boolean {
+  return isJsonObject(value) && value.record === "header" && value.format === "ingat";
+}
+
+/** Passes on the records of one export or of several in a row, and checks that each is whole. */
+export class ExportCheck {
+  readonly #scope: Scope | undefined;
+  /** The records since the header. 0 outside an export. */
+  #count = 0;
+  #lastLine = 0;
+
+  constructor({ scope }: Settings) {
+    this.#scope = scope;
+  }
+
+  *take(row: Row): Generator<Piece> {
+    const { line } = row;
+    if ("problem" in row) throw refusal(`Line ${line}: the export is cut off or damaged. ${row.problem}`);
+    const record = isJsonObject(row.value) ? row.value : {};
+    if (isHeader(record)) {
+      this.finish();
+      if (record.version !== exportVersion) {
+        const message = `The export has version ${JSON.stringify(record.version)}, and this release reads version ${exportVersion}.`;
+        throw new IngatError("store_version", message);
+      }
+    } else if (this.#count === 0) throw refusal(`Line ${line} is outside the export, which starts with its header.`);
+    this.#lastLine = line;
+    if (record.record === "end") {
+      if (record.records !== this.#count) {
+        throw refusal(`Line ${line}: the export should have ${record.records} records, and has ${this.#count}.`);
+      }
+      this.#count = 0;
+      return;
+    }
+    this.#count++;
+    if (this.#scope && isJsonObject(record.scope) && !scopeContains(record.scope as Scope, this.#scope)) {
+      const other = scopeKey(record.scope as Scope);
+      throw refusal(`Line ${line} is of the scope ${other}. An export keeps its own scopes, so leave out --scope.`);
+    }
+    yield { line, format: "ingat", record: row.value };
+  }
+
+  finish(): void {
+    if (this.#count > 0)
+      throw refusal(`The export is cut off: it stops at line ${this.#lastLine}, with no end record.`);
+  }
+}

@@ -1,0 +1,81 @@
+import { IngatError } from "../core/errors.ts";
+import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+
+/** What sources call each field, the likeliest first. */
+export const aliases = {
+  text: ["content", "text", "message", "body", "parts"],
+  memory: ["memory", "fact"],
+  id: ["eventid", "messageid", "id"],
+  session: ["sessionid", "session", "conversationid", "threadid", "chatid"],
+  type: ["eventtype", "type"],
+  role: ["role"],
+  speaker: ["speaker", "name", "author", "sender"],
+  time: ["createdat", "createtime", "timestamp", "created", "datetime", "sentat", "date", "time"],
+  metadata: ["metadata"],
+  payload: ["payload"],
+} as const;
+
+/** The ids that can say whose a row is, the likeliest first. */
+export const ownerKeys = ["user_id", "agent_id", "app_id", "run_id"];
+
+/** `Session ID`, `session_id` and `sessionId` are one name. */
+export const plainName = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+export const refusal = (message: string) => new IngatError("invalid_input", message);
+
+/** Stops the whole import, where a refusal skips one row. */
+export class Unsettled extends IngatError {
+  constructor(message: string) {
+    super("invalid_input", message);
+  }
+}
+
+/** A row's fields. Those that nobody takes become its metadata, so nothing is lost. */
+export class Fields {
+  readonly #left = new Map<string, [name: string, value: Json]>();
+
+  constructor(row: JsonObject) {
+    for (const [name, value] of Object.entries(row)) {
+      if (value === null || value === undefined) continue;
+      const key = plainName(name);
+      this.#left.set(this.#left.has(key) ? ` ${name}` : key, [name, value]);
+    }
+  }
+
+  /** The first of these that the row has. */
+  peek(names: readonly string[]): Json | undefined {
+    return this.#left.get(names.find((name) => this.#left.has(name)) ?? "")?.[1];
+  }
+
+  take(names: readonly string[]): Json | undefined {
+    const value = this.peek(names);
+    if (value !== undefined) this.#left.delete(names.find((name) => this.#left.has(name)) ?? "");
+    return value;
+  }
+
+  /** An id or a name, which a source may hold as a number. */
+  name(names: readonly string[], keep = false): string | undefined {
+    const value = keep ? this.peek(names) : this.take(names);
+    if (value === undefined || typeof value === "string") return value?.trim() || undefined;
+    if (Number.isSafeInteger(value)) return String(value);
+    throw refusal(`${JSON.stringify(value).slice(0, 40)} cannot be read exactly as ${names[0]}. Write it as a string.`);
+  }
+
+  metadata(): JsonObject {
+    const given = fromJsonText(this.take(aliases.metadata));
+    const rest = Object.fromEntries(this.#left.values());
+    if (given === undefined || given === null) return rest;
+    if (isJsonObject(given)) return { ...rest, ...given };
+    throw refusal(`The metadata must be a JSON object, not ${JSON.stringify(given).slice(0, 60)}.`);
+  }
+}
+
+/** A table holds JSON as text. Other text stays as it is. */
+export function fromJsonText(value: Json | undefined): Json | undefined {
+  if (typeof value !== "string") return value;
+  try {
+    return value.trim() === "" ? undefined : JSON.parse(value);
+  } catch {
+    return value;
+  }
+}

@@ -1,0 +1,89 @@
+import { stat } from "node:fs/promises";
+import type { Transport } from "../api/transport.ts";
+import { asIngatError } from "../core/errors.ts";
+import { parse } from "../core/shapes.ts";
+import { readCsv } from "./csv.ts";
+import { Dates } from "./dates.ts";
+import { openText, type TextFile } from "./decode.ts";
+import { refusal } from "./fields.ts";
+import { readJson } from "./json.ts";
+import { recognise } from "./recognise.ts";
+import { sendPieces } from "./send.ts";
+import {
+  type ImportOptions,
+  type ImportReport,
+  type ImportSource,
+  importOptionsShape,
+  type Row,
+  type Settings,
+} from "./types.ts";
+
+type Target = { transport: Transport; bank: string };
+
+/** Enough of a file to tell its format. */
+const headLength = 1_000_000;
+
+export async function runImport(target: Target, source: ImportSource, options: ImportOptions): Promise<ImportReport> {
+  const settings = parse(importOptionsShape, options, "import");
+  try {
+    if (typeof source === "string") return await importFile(target, source, settings);
+    if (typeof source === "object" && source !== null) {
+      if (Symbol.iterator in source || Symbol.asyncIterator in source)
+        return await importRows(target, () => numbered(source), settings, Array.isArray(source));
+      if ("memoryBank" in source) {
+        const { readMemoryBank } = await import("./memory-bank/read.ts");
+        return await sendPieces(target, readMemoryBank(source, settings), settings);
+      }
+    }
+  } catch (error) {
+    throw asIngatError(error);
+  }
+  throw refusal("import takes a file's path, an iterable of records, or { memoryBank, token }.");
+}
+
+/** What can be read twice is first read to its end, so that whatever stops an import does so before anything is stored. */
+async function importRows(
+  target: Target,
+  read: (task: string) => AsyncIterable<Row>,
+  settings: Settings,
+  repeatable: boolean,
+): Promise<ImportReport> {
+  const dates = new Dates(settings.dateOrder);
+  if (repeatable) {
+    await dates.survey(async () => {
+      for await (const _ of recognise(read("Checking"), settings, dates));
+    });
+  }
+  return sendPieces(target, recognise(read("Importing"), settings, dates), settings);
+}
+
+async function* numbered(values: Iterable<unknown> | AsyncIterable<unknown>): AsyncGenerator<Row> {
+  let line = 0;
+  for await (const value of values) yield { line: ++line, value };
+}
+
+async function importFile(target: Target, path: string, settings: Settings): Promise<ImportReport> {
+  const file = await openText(path, settings.encoding);
+  const { size: total } = await stat(path);
+  const head = await headOf(file);
+  if (head.trim() === "") throw refusal("The file is empty.");
+  const reader = /^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head) ? readJson : readCsv;
+  function read(task: string): AsyncIterable<Row> {
+    let done = 0;
+    const text = file.read((count) => {
+      done += count;
+      settings.onProgress?.({ task, done, total, unit: "bytes" });
+    });
+    return reader(head, text);
+  }
+  return { ...(await importRows(target, read, settings, true)), encoding: file.encoding };
+}
+
+async function headOf(file: TextFile): Promise<string> {
+  let head = "";
+  for await (const text of file.read()) {
+    head += text;
+    if (head.length >= headLength) break;
+  }
+  return head;
+}

@@ -1,0 +1,82 @@
+import { type EventInput, eventInputShape, eventTypeShape, type Role, roleShape } from "../core/event.ts";
+import { isJsonObject, type Json, present } from "../core/json.ts";
+import { parse } from "../core/shapes.ts";
+import type { Dates } from "./dates.ts";
+import { aliases, type Fields, fromJsonText, plainName, refusal } from "./fields.ts";
+
+const roles = new Map<string, Role>([
+  ...roleShape.options.map((role) => [role, role] as const),
+  ...["human", "customer"].map((name) => [name, "user"] as const),
+  ...["ai", "model", "bot", "agent", "gpt"].map((name) => [name, "assistant"] as const),
+  ["developer", "system"],
+  ["function", "tool"],
+]);
+
+const types = new Map<string, EventInput["type"]>([
+  ...eventTypeShape.options.map((type) => [plainName(type), type] as const),
+  ...["toolresult", "functioncall", "functioncalloutput"].map((name) => [name, "tool_call"] as const),
+]);
+
+const toolFields = ["tool_calls", "tool_call_id", "function_call", "call_id", "arguments"];
+
+/** One message, as a table's row or in OpenAI's shape. Its `id` is absent unless the source has one. */
+export function eventOf(fields: Fields, dates: Dates, line: number): EventInput {
+  const kind = plainName(String(fields.peek(aliases.type) ?? ""));
+  const role = roleOf(fields, kind);
+  // A type that we have no name for stays in the metadata.
+  if (types.has(kind) || roles.has(kind)) fields.take(aliases.type);
+  const { text, others } = contentOf(fields.take(kind === "functioncalloutput" ? ["output"] : aliases.text));
+  const tool = present(Object.fromEntries(toolFields.map((name) => [name, fields.take([plainName(name)])])));
+  const calls = [tool.tool_calls ?? [], tool.function_call ?? []].flat().length > 0;
+  const extras = { ...tool, ...(others.length > 0 && { parts: others }) };
+  const payload = fromJsonText(fields.take(aliases.payload)) ?? (Object.keys(extras).length > 0 ? extras : undefined);
+  if (!text.trim() && payload === undefined) throw refusal("The row has no content, text or message.");
+
+  const event = present({
+    id: fields.name(aliases.id),
+    text,
+    payload,
+    type: types.get(kind) ?? (calls || role === "tool" ? "tool_call" : "message"),
+    role,
+    speaker: isJsonObject(fields.peek(aliases.speaker)) ? undefined : fields.name(aliases.speaker),
+    session: fields.name(aliases.session),
+    time: dates.read(timeOf(fields), line),
+    metadata: fields.metadata(),
+  });
+  parse(eventInputShape, event, "The message");
+  return event;
+}
+
+function roleOf(fields: Fields, kind: string): Role {
+  const given = fields.name(aliases.role);
+  if (given !== undefined) {
+    const role = roles.get(plainName(given));
+    if (role) return role;
+    throw refusal(`The role "${given.slice(0, 40)}" is not one of ${roleShape.options.join(", ")}.`);
+  }
+  // Some sources have the role as the type, or as the sender.
+  const sender = roles.get(plainName(String(fields.peek(aliases.speaker) ?? "")));
+  if (sender) fields.take(aliases.speaker);
+  if (kind === "toolresult" || kind === "functioncalloutput") return "tool";
+  return sender ?? roles.get(kind) ?? (types.get(kind) === "tool_call" ? "assistant" : "user");
+}
+
+/** A spreadsheet may have the day and the time of day in two columns. */
+function timeOf(fields: Fields): Json | undefined {
+  const time = fields.take(aliases.time);
+  const clock = fields.peek(["time"]);
+  const splits = typeof time === "string" && !time.includes(":") && /^\d\d?:\d\d/.test(String(clock));
+  return splits ? `${time} ${fields.take(["time"])}` : time;
+}
+
+/** Images and other parts go in the payload, where they are kept but never fetched. */
+function contentOf(content: Json | undefined): { text: string; others: Json[] } {
+  const texts: string[] = [];
+  const others: Json[] = [];
+  for (const part of [content ?? []].flat()) {
+    const text = isJsonObject(part) ? (isJsonObject(part.text) ? part.text.value : part.text) : part;
+    if (text !== undefined && typeof text !== "object") texts.push(String(text));
+    else if (part !== null) others.push(part);
+  }
+  return { text: texts.filter(Boolean).join("\n"), others };
+}

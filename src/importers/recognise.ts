@@ -1,0 +1,106 @@
+import { asIngatError, throwIfAborted } from "../core/errors.ts";
+import { digest } from "../core/ids.ts";
+import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import { scopeKey } from "../core/scope.ts";
+import { chatGptConversation } from "./chatgpt.ts";
+import type { Dates } from "./dates.ts";
+import { ExportCheck, isHeader } from "./export-check.ts";
+import { aliases, Fields, refusal, Unsettled } from "./fields.ts";
+import { factOf } from "./mem0.ts";
+import { eventOf } from "./messages.ts";
+import { Ownerless, Owners } from "./owners.ts";
+import type { ImportFormat, Piece, Row, Settings } from "./types.ts";
+
+const messageLists = ["messages", "chatmessages", "turns"];
+
+/** Counts equal rows, so that a message said twice gets two ids. It forgets the oldest, to keep memory flat. */
+class Repeats {
+  #older = new Map<string, number>();
+  #newer = new Map<string, number>();
+
+  /** How often `key` came before. */
+  count(key: string): number {
+    const count = this.#newer.get(key) ?? this.#older.get(key) ?? 0;
+    if (this.#newer.size >= 50_000) [this.#older, this.#newer] = [this.#newer, new Map()];
+    this.#newer.set(key, count + 1);
+    return count;
+  }
+}
+
+interface Conversation {
+  fields: Fields;
+  session: string;
+  time: string | undefined;
+}
+
+/** Turns rows into events and records, by what each row holds. */
+export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, dates: Dates): AsyncGenerator<Piece> {
+  const owners = new Owners(settings);
+  const repeats = new Repeats();
+  let ownerless: Ownerless | undefined;
+
+  function attempt(line: number, where: string, make: () => Piece[]): Piece[] {
+    try {
+      return make();
+    } catch (error) {
+      if (error instanceof Unsettled) throw error;
+      if (error instanceof Ownerless) ownerless ??= error;
+      return [{ line, problem: where + asIngatError(error).message }];
+    }
+  }
+
+  function message(fields: Fields, line: number, format: ImportFormat, around?: Conversation): Piece {
+    const scope = owners.scopeOf(fields, around?.fields, line);
+    const event = eventOf(fields, dates, line);
+    event.session ??= around?.session ?? settings.session;
+    event.time ??= around?.time;
+    if (event.id === undefined) {
+      // From the content, not the line, so that mending one row leaves the ids of the others alone.
+      const { metadata, ...content } = event;
+      const hash = digest(canonicalJson(content));
+      event.id = digest(hash, String(repeats.count(scopeKey(scope) + hash)));
+    } else if (around) event.id = digest(around.session, event.id);
+    return { line, format, scope, event };
+  }
+
+  function conversation(value: JsonObject, line: number, format: ImportFormat): Piece[] {
+    const fields = new Fields(value);
+    const messages = fields.take(messageLists) as Json[];
+    const session =
+      fields.name([...aliases.session, "id", "uuid"]) ?? settings.session ?? digest(canonicalJson(messages));
+    const around = { fields, session, time: dates.read(fields.take(aliases.time), line) };
+    return messages.flatMap((each, i) =>
+      attempt(line, `Message ${i + 1}: `, () => [message(new Fields(objectOf(each)), line, format, around)]),
+    );
+  }
+
+  function piecesOf(given: unknown, line: number): Piece[] {
+    const value = objectOf(Array.isArray(given) ? { messages: given } : given);
+    if (isJsonObject(value.mapping)) return conversation(chatGptConversation(value), line, "chatgpt");
+    const fields = new Fields(value);
+    if (Array.isArray(fields.peek(messageLists))) return conversation(value, line, "messages");
+    if (fields.peek(aliases.text) !== undefined || fields.peek(aliases.memory) === undefined)
+      return [message(fields, line, "messages")];
+    return [{ line, format: "mem0", record: factOf(fields, owners.scopeOf(fields, undefined, line), dates, line) }];
+  }
+
+  let check: ExportCheck | undefined;
+  for await (const row of rows) {
+    throwIfAborted(settings.signal);
+    if (!check && "value" in row && isExported(row.value)) check = new ExportCheck(settings);
+    if (check) yield* check.take(row);
+    else yield* "problem" in row ? [row] : attempt(row.line, "", () => piecesOf(row.value, row.line));
+  }
+  check?.finish();
+  if (ownerless && !owners.found) throw ownerless;
+}
+
+/** An export that lost its header must not be read as messages. */
+function isExported(value: unknown): boolean {
+  return isHeader(value) || (isJsonObject(value) && typeof value.record === "string" && isJsonObject(value.scope));
+}
+
+function objectOf(value: unknown): JsonObject {
+  if (isJsonObject(value)) return value;
+  throw refusal(`Expected an object with a role and content, not ${String(JSON.stringify(value)).slice(0, 40)}.`);
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import type { Progress } from "../core/contracts.ts";
+import type { EventInput } from "../core/event.ts";
+import { type Scope, scopeShape } from "../core/scope.ts";
+import { nameShape } from "../core/shapes.ts";
+
+/** A file's path, the records of an export, rows as a JSON file would hold them, or a Memory Bank. */
+export type ImportSource = string | Iterable<unknown> | AsyncIterable<unknown> | MemoryBankSource;
+
+export interface MemoryBankSource {
+  /** `projects/…/locations/…/reasoningEngines/…`, or its full URL. */
+  memoryBank: string;
+  /** An OAuth access token. It is sent only to that address. */
+  token?: string;
+}
+
+const callback = <Argument>() =>
+  z.custom<(argument: Argument) => void>((value) => typeof value === "function", "expected a function").optional();
+
+export const importOptionsShape = z.strictObject({
+  /** Whose data it is. */
+  scope: scopeShape.optional(),
+  /** The columns or fields that make each row's scope, added to `scope`. */
+  scopeKeys: z.array(nameShape).min(1).optional(),
+  /** For messages that name no session. */
+  session: nameShape.optional(),
+  /** How to read a date such as 03/04/2026. */
+  dateOrder: z.enum(["dmy", "mdy"]).optional(),
+  /** For a file that is neither Unicode nor Windows-1252. */
+  encoding: z.string().optional(),
+  /** False keeps the messages from every language model. */
+  learn: z.boolean().default(true),
+  /** Counts what would be added, and stores nothing. */
+  dryRun: z.boolean().default(false),
+  /** Hears of every row that was refused. */
+  onProblem: callback<ImportProblem>(),
+  onProgress: callback<Progress>(),
+  signal: z.instanceof(AbortSignal).optional(),
+});
+export type ImportOptions = z.input<typeof importOptionsShape>;
+export type Settings = z.output<typeof importOptionsShape>;
+
+export interface ImportProblem {
+  /** Where the row starts in the file, or its place in an iterable or a listing. */
+  line: number;
+  message: string;
+}
+
+export type ImportFormat = "ingat" | "messages" | "chatgpt" | "mem0" | "memory-bank";
+
+export interface ImportReport {
+  format: ImportFormat;
+  /** A file's. */
+  encoding?: string;
+  dryRun: boolean;
+  added: Record<"events" | "memories" | "sessions" | "items" | "documents" | "jobs", number>;
+  /** What was left out because it was there already, has been erased here, has expired, or has a problem. */
+  skipped: Record<"existing" | "erased" | "expired" | "refused", number>;
+  /** The first hundred. */
+  problems: ImportProblem[];
+}
+
+/** A value read from a source, or why that line could not be read. */
+export type Row = { line: number } & ({ value: unknown } | { problem: string });
+
+/** What a row turns into. */
+export type Piece = { line: number } & (
+  | { format: ImportFormat; scope: Scope; event: EventInput }
+  | { format: ImportFormat; record: unknown }
+  | { problem: string }
+);
