@@ -34,6 +34,7 @@ eachStore("sessions", ({ open }) => {
       ]);
     }
     expect(texts(await chat.transcript({ last: 4 }))).toEqual(["Q5", "A5", "Q6", "A6"]);
+    expect(texts(await chat.transcript({ from: 2, limit: 2 }))).toEqual(["Q2", "A2"]);
     const page = await chat.transcript({ limit: 9 });
     expect(texts(await chat.transcript({ cursor: page.next }))).toEqual(["A5", "Q6", "A6"]);
   });

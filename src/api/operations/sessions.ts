@@ -90,11 +90,16 @@ export const sessionOperations = {
     access: "read",
     input: named
       .extend({
+        /** Start at this position. A cursor takes its place. */
+        from: z.int().min(0).optional(),
         /** Only the newest this many. */
         last: z.int().min(0).max(limits.eventsPerCall).optional(),
         ...pageFields,
       })
-      .refine(({ last, cursor }) => last === undefined || cursor === undefined, "give `last` or `cursor`, not both"),
+      .refine(
+        ({ last, from, cursor }) => last === undefined || (from ?? cursor) === undefined,
+        "`last` goes with neither `from` nor `cursor`",
+      ),
     output: pageResult(eventResult),
     run: (ref, { id, ...part }) => readTranscript(ref, id, part),
   }),

@@ -15,7 +15,7 @@ const patterns = [
   /\b(?:sk-|[sr]k_(?:live|test)_|whsec_|gsk_|xai-|hf_|glpat-|pypi-|dop_v1_|GOCSPX-|AIza|ya29\.)(?=[\w-]{0,60}[A-Z\d])[\w-]{20,}/,
   /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
   /\b\d{8,10}:AA[\w-]{33}/,
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s\S]{0,10000}?-----END [A-Z ]{0,40}-----|[\w+/=\s\\]*)/,
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,10000}-----END [A-Z ]{0,40}-----|[\w+/=\s\\]*)/,
   /:\/\/[^\s:/@]{0,256}:([^\s/"']{1,256})@/,
   /\bBearer ((?=[\w.~+/-]{0,60}\d)[\w.~+/=-]{12,})/i,
   new RegExp(String.raw`\bauthorization${assigned}\\?["']?(?:Bearer|Basic|Token) ([\w.~+/=-]+)`, "i"),
@@ -27,7 +27,7 @@ const patterns = [
 ].map((pattern) => new RegExp(pattern, `${pattern.flags}dg`));
 
 /** The filter rule is left out, or a message could switch redaction off with a `secretlint-disable` comment. */
-const scanners = rules.filter((rule) => rule.meta.type === "scanner");
+const scanners = rules.filter((rule) => !rule.meta.id.endsWith("filter-comments"));
 
 /** Runs the rules without secretlint's core, whose profiler keeps some 35 entries for every call for good. */
 async function presetSpans(content: string): Promise<Span[]> {

@@ -21,11 +21,14 @@ export function scheduleMaintenance(engine: Engine): () => Promise<void> {
     }
   });
   return async () => {
-    const signal = AbortSignal.timeout(lastTurnMs);
+    const budget = new AbortController();
+    const { signal } = budget;
+    const cancel = engine.clock.after(lastTurnMs, () => budget.abort());
     for (const bank of [...engine.banks.keys()]) {
       const ref = { engine, bank, signal };
       if (!signal.aborted) await reported(ref, () => takeTurn(ref));
     }
+    cancel();
   };
 }
 

@@ -47,10 +47,10 @@ export async function appendTurns(
 export async function readTranscript(
   ref: ScopeRef,
   session: string,
-  { limit, cursor, last }: { limit: number; cursor?: string; last?: number },
+  { limit, cursor, from = 0, last }: { limit: number; cursor?: string; from?: number; last?: number },
 ): Promise<Page<StoredEvent>> {
   const { store, clock } = ref.engine;
-  const after = readCursor(cursor, z.int());
+  const after = readCursor(cursor, z.int()) ?? from - 1;
   const scope = await existingScope(ref);
   const part = last === undefined ? { after, limit: limit + 1 } : { newestFirst: true, limit: last };
   const rows = scope ? await turnsOf(store.db, scope.pk, session, clock.now(), part) : [];
