@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
-import { routePath } from "hono/route";
+import { matchedRoutes } from "hono/route";
 import type { Runtime } from "../api/open.ts";
 import { defaultBank } from "../core/bank.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
@@ -35,15 +35,19 @@ export function createApp(runtime: Runtime, options: ServerOptions = {}): Hono<A
   const app = new Hono<AppEnv>();
 
   app.onError((error, context) => refuse(context, asIngatError(error), log));
-  app.notFound((context) => refuse(context, new IngatError("not_found", "There is no such route."), log));
+  app.notFound((context) =>
+    refuse(
+      context,
+      new IngatError("not_found", "There is no such route. Operations take POST, and /openapi.json lists them."),
+      log,
+    ),
+  );
 
   app.use(async (context, next) => {
     const started = performance.now();
     await next();
     const ms = Math.round((performance.now() - started) * 100) / 100;
-    // The pattern, since a path holds ids that callers chose.
-    const pattern = context.get("route") ?? routePath(context, -1);
-    const route = pattern === "/*" ? "other" : `${context.req.method} ${pattern}`;
+    const route = routeOf(context);
     const { status } = context.res;
     metrics.observe(route, status, ms);
     const line = { route, status, ms, keyId: context.get("keyId"), code: context.get("code") };
@@ -100,6 +104,12 @@ export function createApp(runtime: Runtime, options: ServerOptions = {}): Hono<A
     return answerMcp(context.req.raw, { transport, grant, authorize: (reach) => authorize(grant, reach), body });
   });
   return app;
+}
+
+/** The pattern, since a path holds ids that callers chose. */
+function routeOf(context: Context<AppEnv>): string {
+  const pattern = context.get("route") ?? matchedRoutes(context).find(({ path }) => path !== "/*")?.path;
+  return pattern ? `${context.req.method} ${pattern}` : "other";
 }
 
 function refuse(context: Context<AppEnv>, error: IngatError, log: Log): Response {

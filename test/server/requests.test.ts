@@ -123,7 +123,9 @@ describe("what the server tells", () => {
   it("counts requests and queued jobs", async () => {
     const { app, call } = await testApp();
     await call("record", { scope: ana, events: [{ text: "I live in Lyon" }] });
+    await app.request("/healthz");
     const metrics = await (await app.request("/metrics")).text();
+    expect(metrics).toContain('ingat_http_requests_total{route="GET /healthz",status="200"} 1');
     expect(metrics).toContain('ingat_http_requests_total{route="POST /api/v1/banks/:bank/record",status="200"} 1');
     expect(metrics).toContain('ingat_jobs{state="pending"} 1');
     expect(metrics).toContain("process_resident_memory_bytes");
