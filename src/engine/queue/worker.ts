@@ -69,7 +69,7 @@ export class Worker {
     if (signal.aborted) return;
     const cancel = this.#engine.clock.after(ms, () => {
       signal.removeEventListener("abort", cancel);
-      this.#inBackground(() => chore(signal, this.#servedBanks()).finally(() => this.every(ms, chore)));
+      this.#inBackground(() => chore(signal, this.servedBanks()).finally(() => this.every(ms, chore)));
     });
     signal.addEventListener("abort", cancel);
   }
@@ -163,14 +163,14 @@ export class Worker {
     return due.length > 0;
   }
 
-  #servedBanks(): string[] | undefined {
+  servedBanks(): string[] | undefined {
     return this.#banks && [...this.#banks];
   }
 
   async #poll(): Promise<void> {
     if (!this.#started || this.#closing.signal.aborted) return;
     this.#wakeAt(this.#engine.clock.now() + pollMs);
-    await this.#startDue({ banks: this.#servedBanks() });
+    await this.#startDue({ banks: this.servedBanks() });
     this.#lastFault = "";
   }
 
