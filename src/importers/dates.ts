@@ -10,6 +10,8 @@ const byOrder = { dmy: chrono.en.GB, mdy: chrono.en.strict };
 const byMonthName = [chrono.en.strict, chrono.en.GB, ...[chrono.fr, chrono.de, chrono.es, chrono.pt, chrono.nl]];
 const spreadsheetEpoch = Date.UTC(1899, 11, 30);
 const longest = 80;
+/** Words such as "yesterday" are read from here, which rules them out. */
+const longAgo = new Date("1500-06-15");
 
 /** Reads a source's times. One date such as 25/03/2026 shows the order of day and month for them all. */
 export class Dates {
@@ -48,7 +50,8 @@ export class Dates {
     const [, first, separator, second] = numericDate.exec(text) ?? [];
     const parsers = separator ? [byOrder[this.#orderOf(text, Number(first), Number(second), line)]] : byMonthName;
     for (const parser of parsers) {
-      const [found] = parser.parse(text);
+      const [found] = parser.parse(text, longAgo);
+      if ((found?.start.get("year") ?? 0) < 1900) continue;
       const part = (name: chrono.Component) => found?.start.get(name) ?? 0;
       const certain = (name: chrono.Component) => found?.start.isCertain(name);
       if (found?.text.trim() !== text || found.end || !(["year", "month", "day"] as const).every(certain)) continue;

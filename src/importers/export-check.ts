@@ -34,7 +34,9 @@ export class ExportCheck {
     this.#lastLine = line;
     if (record.record === "end") {
       if (record.records !== this.#count) {
-        throw refusal(`Line ${line}: the export should have ${record.records} records, and has ${this.#count}.`);
+        throw refusal(
+          `Line ${line}: the export should have ${JSON.stringify(record.records)} records, and has ${this.#count}.`,
+        );
       }
       this.#count = 0;
       return;

@@ -53,6 +53,12 @@ export class Fields {
     return value;
   }
 
+  /** A field that holds a word, such as a type, as {@link plainName} spells it. It is not taken. */
+  word(names: readonly string[]): string {
+    const value = this.peek(names);
+    return typeof value === "string" ? plainName(value) : "";
+  }
+
   /** An id or a name, which a source may hold as a number. */
   name(names: readonly string[], keep = false): string | undefined {
     const value = keep ? this.peek(names) : this.take(names);

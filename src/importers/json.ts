@@ -1,11 +1,31 @@
+import { getManyValues, isMany, none } from "stream-chain/defs.js";
 import { Assembler } from "stream-json/core/assembler.js";
 import { jsonParser, type Token } from "stream-json/core/parser.js";
 import { IngatError, messageOf } from "../core/errors.ts";
-import { refusal } from "./fields.ts";
+import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { aliases, ownerKeys, plainName, refusal } from "./fields.ts";
 import type { Row } from "./types.ts";
 
 /** A list under one of these keys of the outermost object holds the rows, as in mem0's `{ "results": […] }`. */
 const listKeys = new Set(["results", "memories", "conversations", "sessions", "events", "data", "items", "rows"]);
+
+const rowKeys = new Set([...aliases.text, ...aliases.memory, "role", "messages", "mapping", "record"]);
+const inheritedKeys = new Set([...aliases.session, ...ownerKeys.map(plainName)]);
+
+/** A row may have a list of its own under such a key. */
+const isRow = (object: JsonObject) => Object.keys(object).some((key) => rowKeys.has(plainName(key)));
+
+/** A row of a list, with the session and the ids that stand beside the list. */
+function within(outer: JsonObject, row: unknown): unknown {
+  const ids = Object.entries(outer).filter(([key]) => inheritedKeys.has(plainName(key)));
+  return isJsonObject(row) && ids.length > 0 ? { ...Object.fromEntries(ids), ...row } : row;
+}
+
+function rowsIn(value: unknown): unknown[] {
+  if (!isJsonObject(value) || isRow(value)) return [value];
+  const list = Object.entries(value).find(([key, list]) => listKeys.has(key) && Array.isArray(list))?.[1];
+  return Array.isArray(list) ? list.map((row) => within(value, row)) : [value];
+}
 
 function parses(line: string): boolean {
   try {
@@ -39,15 +59,11 @@ async function* readLines(text: AsyncIterable<string>): AsyncGenerator<Row> {
   function* close(): Generator<Row> {
     // Files that were joined keep their byte-order marks, which count as space here.
     const json = open.trim();
-    let value: unknown;
     try {
-      value = json === "" ? undefined : JSON.parse(json);
+      if (json !== "") yield* rowsIn(JSON.parse(json)).map((value) => ({ line, value }));
     } catch (error) {
       yield { line, problem: `The line is not JSON: ${messageOf(error)}` };
     }
-    const list = Object.entries(value ?? {}).find(([key, list]) => listKeys.has(key) && Array.isArray(list))?.[1];
-    for (const each of (list as unknown[] | undefined) ?? (value === undefined ? [] : [value]))
-      yield { line, value: each };
     line++;
     open = "";
   }
@@ -62,28 +78,29 @@ async function* readLines(text: AsyncIterable<string>): AsyncGenerator<Row> {
 
 /** Holds one row at a time: an item of the outermost list, or else an outermost value. */
 async function* readValues(text: AsyncIterable<string>): AsyncGenerator<Row> {
-  const { getManyValues, isMany, none } = await import("stream-chain/defs.js");
   const tokenize = jsonParser({ streamValues: false, jsonStreaming: true, maxDepth: 200 });
   const outer = new Assembler();
   const item = new Assembler();
-  let state: "outer" | "list" = "outer";
+  let inList = false;
   let hadList = false;
   let line = 1;
   let startLine = 1;
 
+  const around = () => (!outer.done && isJsonObject(outer.current) ? outer.current : {});
+  const opensList = () => outer.done || (outer.depth === 1 && listKeys.has(outer.key ?? "") && !isRow(around()));
+
   function* take(token: Token): Generator<Row> {
-    if (state === "list") {
-      if (item.done && token.name === "endArray") state = "outer";
-      else {
-        if (item.done) startLine = line;
-        if (item.consume(token).done) yield { line: startLine, value: item.current };
-      }
-    } else if (token.name === "startArray" && (outer.done || (outer.depth === 1 && listKeys.has(outer.key ?? "")))) {
-      state = "list";
-      hadList = !outer.done;
+    if (inList) {
+      inList = !(item.done && token.name === "endArray");
+      if (item.done) startLine = line;
+      if (inList && item.consume(token).done) yield { line: startLine, value: within(around(), item.current) };
+    } else if (token.name === "startArray" && opensList()) {
+      inList = true;
+      hadList = true;
     } else {
       if (outer.done) [startLine, hadList] = [line, false];
-      if (outer.consume(token).done && !hadList) yield { line: startLine, value: outer.current };
+      if (!outer.consume(token).done) return;
+      if (!hadList || isRow(outer.current as JsonObject)) yield { line: startLine, value: outer.current };
     }
   }
   function* feed(piece: string | typeof none): Generator<Row> {

@@ -1,5 +1,5 @@
 import { digest } from "../core/ids.ts";
-import { present } from "../core/json.ts";
+import { plainText, present } from "../core/json.ts";
 import { type Scope, scopeKey } from "../core/scope.ts";
 import type { Written } from "../engine/transfer/format.ts";
 import type { Dates } from "./dates.ts";
@@ -13,7 +13,7 @@ export function factOf(fields: Fields, scope: Scope, dates: Dates, line: number)
   const created = dates.read(fields.take(aliases.time), line);
   const updated = dates.read(fields.take(["updatedat", "updatetime"]), line) ?? created;
   const expiresAt = dates.read(fields.take(["expirationdate"]), line);
-  const topics = [fromJsonText(fields.take(["categories"])) ?? []].flat().map(String);
+  const topics = [fromJsonText(fields.take(["categories"])) ?? []].flat().map(plainText);
   // These describe mem0's own index.
   for (const name of ["hash", "score", "structuredattributes"]) fields.take([name]);
   const time = updated ?? new Date().toISOString();

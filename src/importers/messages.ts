@@ -21,7 +21,7 @@ const toolFields = ["tool_calls", "tool_call_id", "function_call", "call_id", "a
 
 /** One message, as a table's row or in OpenAI's shape. Its `id` is absent unless the source has one. */
 export function eventOf(fields: Fields, dates: Dates, line: number): EventInput {
-  const kind = plainName(String(fields.peek(aliases.type) ?? ""));
+  const kind = fields.word(aliases.type);
   const role = roleOf(fields, kind);
   // A type that we have no name for stays in the metadata.
   if (types.has(kind) || roles.has(kind)) fields.take(aliases.type);
@@ -55,7 +55,7 @@ function roleOf(fields: Fields, kind: string): Role {
     throw refusal(`The role "${given.slice(0, 40)}" is not one of ${roleShape.options.join(", ")}.`);
   }
   // Some sources have the role as the type, or as the sender.
-  const sender = roles.get(plainName(String(fields.peek(aliases.speaker) ?? "")));
+  const sender = roles.get(fields.word(aliases.speaker));
   if (sender) fields.take(aliases.speaker);
   if (kind === "toolresult" || kind === "functioncalloutput") return "tool";
   return sender ?? roles.get(kind) ?? (types.get(kind) === "tool_call" ? "assistant" : "user");
@@ -65,7 +65,8 @@ function roleOf(fields: Fields, kind: string): Role {
 function timeOf(fields: Fields): Json | undefined {
   const time = fields.take(aliases.time);
   const clock = fields.peek(["time"]);
-  const splits = typeof time === "string" && !time.includes(":") && /^\d\d?:\d\d/.test(String(clock));
+  const splits =
+    typeof time === "string" && !time.includes(":") && typeof clock === "string" && /^\d\d?:\d\d/.test(clock);
   return splits ? `${time} ${fields.take(["time"])}` : time;
 }
 

@@ -25,7 +25,8 @@ const countedAs: Record<string, Counted> = {
 
 function counterOf(piece: Sendable): Counted | undefined {
   if ("event" in piece) return "events";
-  return isJsonObject(piece.record) ? own(countedAs, String(piece.record.record)) : undefined;
+  const kind = isJsonObject(piece.record) && piece.record.record;
+  return typeof kind === "string" ? own(countedAs, kind) : undefined;
 }
 
 /** Stores pieces a batch at a time, and counts what became of them. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ErrorCode, IngatError, messageOf, throwIfAborted } from "../../core/errors.ts";
-import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject, plainText } from "../../core/json.ts";
 import { refusal } from "../fields.ts";
 import type { MemoryBankSource } from "../types.ts";
 
@@ -84,7 +84,7 @@ export class BankReader {
     const answer: unknown = await (ok ? response.json() : response.json().catch(() => ({})));
     const fields = isJsonObject(answer) ? answer : {};
     if (ok) return fields;
-    const said = isJsonObject(fields.error) ? ` ${String(fields.error.message).slice(0, 300)}` : "";
+    const said = isJsonObject(fields.error) ? ` ${plainText(fields.error.message ?? "").slice(0, 300)}` : "";
     const advice = status === 401 ? " Pass a fresh token, such as from `gcloud auth print-access-token`." : "";
     const code = codes[status] ?? (status >= 500 ? "server_unavailable" : "invalid_input");
     throw new IngatError(code, `The Memory Bank answered ${status}.${said}${advice}`);
