@@ -1,6 +1,6 @@
+import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
 import { type Duration, durationMs } from "../core/time.ts";
-import type { AnyScope } from "./handles.ts";
 
 export const defaultTimeout = "3s";
 
@@ -29,7 +29,7 @@ export function withDeadline<T>(
 
 /** A read that cannot fail or hold up a turn: undefined, with the cause sent to `onError`. */
 export async function tryRead<T>(
-  memory: Pick<AnyScope, "report">,
+  memory: Pick<ScopedMemory, "report">,
   timeout: Duration,
   task: string,
   read: (signal: AbortSignal) => Promise<T>,
@@ -44,7 +44,7 @@ export async function tryRead<T>(
 
 /** Waits for a write, but not past the deadline. A slow one goes on, and a failure reaches `onError` however late. */
 export async function tryWrite(
-  memory: Pick<AnyScope, "report">,
+  memory: Pick<ScopedMemory, "report">,
   timeout: Duration,
   write: Promise<unknown>,
 ): Promise<void> {

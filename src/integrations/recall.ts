@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import type { ContextOptions } from "../api/operations/recall.ts";
+import { IngatError } from "../core/errors.ts";
 import { limits } from "../core/limits.ts";
 import { withoutRecalled } from "../core/recalled.ts";
 import { type Duration, durationShape } from "../core/time.ts";
 import { defaultTimeout, tryRead } from "./guard.ts";
-import type { AnyScope } from "./handles.ts";
 
 export interface RecallOptions {
   /** The options of `context`, such as `maxTokens`. */
@@ -14,6 +15,12 @@ export interface RecallOptions {
 }
 
 export const recallFields = { context: z.looseObject({}).optional(), timeout: durationShape.optional() };
+
+/** Since failures during a turn are only reported, the wrong handle is refused at the start. */
+export function requireScoped(memory: ScopedMemory, caller: string): ScopedMemory {
+  if (typeof memory?.context === "function") return memory;
+  throw new IngatError("invalid_input", `${caller} takes one scope, such as memory.scope({ user_id: "ana" }).`);
+}
 
 /** A conversation's message, in any framework. */
 export interface Message {
@@ -32,7 +39,7 @@ export function textOf(content: unknown): string {
 
 /** The context for a conversation's latest user message. Empty when nothing is known, or memory is slow or down. */
 export async function recallFor(
-  memory: AnyScope,
+  memory: ScopedMemory,
   messages: Message[],
   { context, session, timeout = defaultTimeout }: RecallOptions & { session?: string },
 ): Promise<string> {

@@ -1,6 +1,6 @@
+import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import type { EventInput } from "../core/event.ts";
 import { digest } from "../core/ids.ts";
-import type { AnyScope } from "./handles.ts";
 import type { Message } from "./recall.ts";
 
 const prefix = "turn-";
@@ -41,7 +41,7 @@ export function replyTo({ id, conversation }: Question, text: string, session: s
   return { id: conversation + digest(id, "reply", text), role: "assistant", text, session };
 }
 
-export async function recordQuestion(memory: AnyScope, { events, opens, conversation }: Question): Promise<void> {
+export async function recordQuestion(memory: ScopedMemory, { events, opens, conversation }: Question): Promise<void> {
   const recorded = await memory.record(events, { onConflict: "skip" });
   if (!opens || recorded.some(({ status }) => status !== "duplicate")) return;
   // Two conversations can open with the same words. If another has been held since, this is no retry.

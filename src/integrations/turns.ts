@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import { asIngatError } from "../core/errors.ts";
 import { scopeKey } from "../core/scope.ts";
 import { nameShape } from "../core/shapes.ts";
 import { defaultTimeout, tryWrite } from "./guard.ts";
-import type { AnyScope } from "./handles.ts";
 import { type Message, type RecallOptions, recallFields, recallFor } from "./recall.ts";
 import { type Question, questionOf, recordQuestion, replyTo } from "./turn-events.ts";
 
@@ -47,7 +47,7 @@ export class Turns {
   readonly #open = new Map<string, Turn>();
 
   /** `run` tells apart runs that share a scope and a prompt, where the framework can. */
-  async step(memory: AnyScope, messages: Message[], options: MiddlewareOptions, run = ""): Promise<Step> {
+  async step(memory: ScopedMemory, messages: Message[], options: MiddlewareOptions, run = ""): Promise<Step> {
     const { session, record = true, timeout = defaultTimeout } = options;
     const question = questionOf(messages, session);
     const key = `${scopeKey(memory.scope)} ${question.id} ${run}`;
@@ -87,7 +87,7 @@ export class Turns {
   }
 }
 
-async function ask(memory: AnyScope, question: Question): Promise<boolean> {
+async function ask(memory: ScopedMemory, question: Question): Promise<boolean> {
   // The turn's first step recorded it, perhaps with a history that has been trimmed since.
   if (question.continued || question.events.length === 0) return true;
   try {

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import type { Memory } from "../../api/handles/memory.ts";
+import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { IngatError } from "../../core/errors.ts";
 import type { EventInput } from "../../core/event.ts";
 import { digest } from "../../core/ids.ts";
 import { limits } from "../../core/limits.ts";
 import { parse } from "../../core/shapes.ts";
 import { defaultTimeout, tryWrite } from "../guard.ts";
-import type { AnyMemory, AnyScope } from "../handles.ts";
 import { type RecallOptions, recallFields, recallFor, textOf } from "../recall.ts";
 
 // Only what is read here of ADK's types.
@@ -36,7 +37,7 @@ interface MemoryEntry {
 
 export interface IngatMemoryServiceOptions extends RecallOptions {
   /** Default: `memory.scope({ app_name: appName, user_id: userId })`. */
-  scope?(user: User): AnyScope;
+  scope?(user: User): ScopedMemory;
 }
 
 const optionsShape = z.strictObject({ ...recallFields, scope: z.function().optional() });
@@ -50,10 +51,10 @@ const optionsShape = z.strictObject({ ...recallFields, scope: z.function().optio
  * ```
  */
 export class IngatMemoryService {
-  readonly #memory: AnyMemory;
+  readonly #memory: Memory;
   readonly #options: IngatMemoryServiceOptions;
 
-  constructor(memory: AnyMemory, options: IngatMemoryServiceOptions = {}) {
+  constructor(memory: Memory, options: IngatMemoryServiceOptions = {}) {
     if (typeof memory?.scope !== "function") {
       throw new IngatError("invalid_input", "IngatMemoryService takes the whole memory: ADK says whose turn it is.");
     }
@@ -82,7 +83,7 @@ export class IngatMemoryService {
     }
   }
 
-  #scope({ appName, userId }: User): AnyScope {
+  #scope({ appName, userId }: User): ScopedMemory {
     return this.#options.scope?.({ appName, userId }) ?? this.#memory.scope({ app_name: appName, user_id: userId });
   }
 }

@@ -1,6 +1,6 @@
+import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { parse } from "../../core/shapes.ts";
-import { type AnyScope, requireScoped } from "../handles.ts";
-import { type Message, textOf } from "../recall.ts";
+import { type Message, requireScoped, textOf } from "../recall.ts";
 import { type MiddlewareOptions, middlewareOptionsShape, type Step, Turns } from "../turns.ts";
 
 // Only what is read here, which versions 6 and 7 of the SDK share.
@@ -34,7 +34,7 @@ interface Middleware {
  * const model = wrapLanguageModel({ model: openai("gpt-5"), middleware: memoryMiddleware(ana) });
  * ```
  */
-export function memoryMiddleware(memory: AnyScope, options: MiddlewareOptions = {}): Middleware {
+export function memoryMiddleware(memory: ScopedMemory, options: MiddlewareOptions = {}): Middleware {
   requireScoped(memory, "memoryMiddleware");
   parse(middlewareOptionsShape, options, "memoryMiddleware");
   const turns = new Turns();

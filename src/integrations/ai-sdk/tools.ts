@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { type AgentTool, agentTools } from "../../api/tools.ts";
 import { asIngatError } from "../../core/errors.ts";
 import { parse } from "../../core/shapes.ts";
 import { type Duration, durationShape } from "../../core/time.ts";
 import { withDeadline } from "../guard.ts";
-import { type AnyScope, requireScoped } from "../handles.ts";
+import { requireScoped } from "../recall.ts";
 
 type Tools = typeof agentTools;
 
@@ -27,13 +28,13 @@ const optionsShape = z.strictObject({ timeout: durationShape.default("15s") });
  * await generateText({ model, prompt, tools: { remember, search }, stopWhen: stepCountIs(5) });
  * ```
  */
-export function memoryTools(memory: AnyScope, options: { timeout?: Duration } = {}): MemoryTools {
-  const scoped = requireScoped(memory, "memoryTools");
+export function memoryTools(memory: ScopedMemory, options: { timeout?: Duration } = {}): MemoryTools {
+  requireScoped(memory, "memoryTools");
   const { timeout } = parse(optionsShape, options, "memoryTools");
   const tools = Object.entries<AgentTool>(agentTools).map(([name, tool]) => {
     async function execute(input: Record<string, unknown>) {
       try {
-        return await withDeadline(timeout, `run the tool "${name}"`, (signal) => tool.run(scoped, input, signal));
+        return await withDeadline(timeout, `run the tool "${name}"`, (signal) => tool.run(memory, input, signal));
       } catch (cause) {
         const error = asIngatError(cause);
         // The model's own mistakes are for it to put right.

@@ -1,7 +1,7 @@
+import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { own } from "../../core/json.ts";
 import { parse } from "../../core/shapes.ts";
-import { type AnyScope, requireScoped } from "../handles.ts";
-import { type Message, textOf } from "../recall.ts";
+import { type Message, requireScoped, textOf } from "../recall.ts";
 import { type MiddlewareOptions, middlewareOptionsShape, Turns } from "../turns.ts";
 
 // Only what is read here of LangChain's types.
@@ -35,7 +35,7 @@ const roles: Record<string, Message["role"]> = { human: "user", ai: "assistant",
  * ```
  */
 export function memoryMiddleware<Context = Record<string, string>>(
-  memory: AnyScope | ((runtime: Runtime<Context>) => AnyScope),
+  memory: ScopedMemory | ((runtime: Runtime<Context>) => ScopedMemory),
   options: MiddlewareOptions = {},
 ): Middleware {
   if (typeof memory !== "function") requireScoped(memory, "memoryMiddleware");

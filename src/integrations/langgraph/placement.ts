@@ -1,14 +1,15 @@
+import type { Memory } from "../../api/handles/memory.ts";
+import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
-import type { AnyMemory, AnyScope } from "../handles.ts";
 
 /** Says which scope holds a namespace's items. */
 export interface Placement {
-  of(namespace: string[]): AnyScope;
+  of(namespace: string[]): ScopedMemory;
   /** Every scope that may hold a namespace that starts with these labels. */
-  under(prefix: string[]): Promise<AnyScope[]>;
+  under(prefix: string[]): Promise<ScopedMemory[]>;
 }
 
-export function inOneScope(memory: AnyScope): Placement {
+export function inOneScope(memory: ScopedMemory): Placement {
   return { of: () => memory, under: async () => [memory] };
 }
 
@@ -31,7 +32,7 @@ function pairsFrom(pattern: string[], labels: string[]): Scope | undefined {
 }
 
 /** The first pattern that a namespace starts with gives its scope. The rest live in `shared`. */
-export function byPatterns(memory: AnyMemory, patterns: string[][], shared: Scope): Placement {
+export function byPatterns(memory: Memory, patterns: string[][], shared: Scope): Placement {
   return {
     of(namespace) {
       const scopes = patterns.map((pattern) => pattern.length <= namespace.length && pairsFrom(pattern, namespace));
@@ -55,7 +56,7 @@ export function byPatterns(memory: AnyMemory, patterns: string[][], shared: Scop
   };
 }
 
-async function scopesLike(memory: AnyMemory, pattern: string[], known: Scope): Promise<Scope[]> {
+async function scopesLike(memory: Memory, pattern: string[], known: Scope): Promise<Scope[]> {
   const keys = new Set(pattern.flatMap((label) => keyIn(label) ?? []));
   const knownCount = Object.keys(known).length;
   if (knownCount === keys.size) return [known];

@@ -8,13 +8,14 @@ import {
   type SearchOperation,
 } from "@langchain/langgraph-checkpoint";
 import { z } from "zod";
+import type { Memory } from "../../api/handles/memory.ts";
+import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { asIngatError, IngatError } from "../../core/errors.ts";
 import { limits } from "../../core/limits.ts";
 import { type Scope, scopeShape } from "../../core/scope.ts";
 import { jsonShape, nameShape, parse } from "../../core/shapes.ts";
 import { type Duration, durationShape } from "../../core/time.ts";
 import type { FoundItem } from "../../engine/values/search.ts";
-import type { AnyMemory, AnyScope } from "../handles.ts";
 import { textAt } from "./fields.ts";
 import { byPatterns, inOneScope, keyIn, type Placement } from "./placement.ts";
 
@@ -54,9 +55,9 @@ const optionsShape = z.strictObject({
 export class IngatStore extends BaseStore {
   readonly #placement: Placement;
   readonly #options: IngatStoreOptions;
-  readonly #report: AnyMemory["report"];
+  readonly #report: Memory["report"];
 
-  constructor(memory: AnyMemory | AnyScope, options: IngatStoreOptions = {}) {
+  constructor(memory: Memory | ScopedMemory, options: IngatStoreOptions = {}) {
     super();
     this.#options = parse(optionsShape, options, "IngatStore");
     this.#report = memory.report;

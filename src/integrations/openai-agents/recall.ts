@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { parse } from "../../core/shapes.ts";
-import { type AnyScope, requireScoped } from "../handles.ts";
-import { type Message, type RecallOptions, recallFields, recallFor } from "../recall.ts";
+import { type Message, type RecallOptions, recallFields, recallFor, requireScoped } from "../recall.ts";
 import { messageOf } from "./items.ts";
 
 /** Only what is used here of the SDK's `Agent`. */
@@ -29,7 +29,7 @@ const optionsShape = z.strictObject(recallFields);
  */
 export function withRecall<Given extends Agent>(
   agent: Given,
-  memory: AnyScope | ((run: RunOf<Given>) => AnyScope),
+  memory: ScopedMemory | ((run: RunOf<Given>) => ScopedMemory),
   options: RecallOptions = {},
 ): Given {
   if (typeof memory !== "function") requireScoped(memory, "withRecall");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import type { Session } from "../../api/handles/sessions.ts";
 import type { EventInput, StoredEvent } from "../../core/event.ts";
 import { canonicalJson } from "../../core/json.ts";
@@ -7,7 +8,7 @@ import { groupBy } from "../../core/lists.ts";
 import { nameShape, type Page, parse } from "../../core/shapes.ts";
 import { type Duration, durationShape } from "../../core/time.ts";
 import { defaultTimeout, tryRead, tryWrite } from "../guard.ts";
-import { type AnyScope, requireScoped } from "../handles.ts";
+import { requireScoped } from "../recall.ts";
 import { toEvent, toItem } from "./items.ts";
 
 const optionsShape = z.strictObject({ timeout: durationShape.default(defaultTimeout) });
@@ -21,14 +22,14 @@ const optionsShape = z.strictObject({ timeout: durationShape.default(defaultTime
  * ```
  */
 export class IngatSession<Item = never> {
-  readonly #memory: AnyScope;
+  readonly #memory: ScopedMemory;
   readonly #session: Session;
   readonly #timeout: Duration;
   /** Writes go in order, even those that their turn stopped waiting for. */
   #written: Promise<unknown> = Promise.resolve();
 
   /** `timeout` is how long a run waits to read or add items before it goes on without. Default `"3s"`. */
-  constructor(memory: AnyScope, id: string, options: { timeout?: Duration } = {}) {
+  constructor(memory: ScopedMemory, id: string, options: { timeout?: Duration } = {}) {
     this.#memory = requireScoped(memory, "IngatSession");
     this.#session = memory.session(parse(nameShape, id, "The session's id"));
     this.#timeout = parse(optionsShape, options, "IngatSession").timeout;
