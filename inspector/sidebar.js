@@ -21,12 +21,12 @@ function bankPicker(grant) {
 
 function scopeList(containing) {
   return paged({
-    list: "ul.scopes",
+    list: "ul",
     async read({ limit, cursor }) {
       const scopes = await callBank("scopes", { containing, limit: limit + 1, after: cursor });
       return { items: scopes.slice(0, limit), next: scopes.length > limit && scopes[limit - 1] };
     },
-    row: (scope) => h("li", link("", { scope }, scopeLabel(scope))),
+    row: (scope) => h("li", link(".item", { scope }, scopeLabel(scope))),
     none: containing
       ? [h("p.muted", "No scope has that yet."), link(".button", { scope: containing }, "Open it anyway")]
       : h("p.muted", "None yet."),

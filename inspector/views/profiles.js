@@ -27,7 +27,7 @@ function profileCard(call, { id, values, schema, memories, past }) {
     const cells = [h("bdi.name", name), known.has(name) ? showValue(known.get(name)) : h("span.muted", "Not known")];
     if (memory) return link(".row.named", { memory: memory.id }, cells, h("span.meta", !past && day(memory.time)));
     const set = () => editField(call, id, name, undefined, schema?.properties?.[name]);
-    return h(".row.named", cells, !past && button(".quiet.writes", "Set", set, { "aria-label": `Set ${name}` }));
+    return h(".row.named", cells, !past && button(".inline.writes", "Set", set, { "aria-label": `Set ${name}` }));
   });
   const filled = h("span.meta", `${known.size} of ${names.size} known`);
   return card(
@@ -66,7 +66,7 @@ async function profileCards(call, date) {
 }
 
 export function profiles(call) {
-  const cards = h("div");
+  const cards = h(".cards");
   const date = h("input", { type: "date", max: "9999-12-29", onchange: show });
   const now = button("", "Now", () => {
     date.value = "";

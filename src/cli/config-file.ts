@@ -3,6 +3,7 @@ import { z } from "zod";
 import { bankConfigShape, bankNameShape, profileIdShape } from "../core/bank.ts";
 import { jsonObjectShape, parse } from "../core/shapes.ts";
 import { parseJson, readTextFile } from "./input.ts";
+import { expandHome } from "./paths.ts";
 
 /** Its fields are checked where the model is made. */
 const modelShape = z
@@ -43,12 +44,12 @@ const readJson = async (path: string) => parseJson(await readTextFile(path), pat
 /** Paths in the file are relative to the file, so that it means the same from any folder. */
 export async function readConfigFile(path: string): Promise<ConfigFile> {
   const { profiles, ...file } = parse(fileShape, await readJson(path), path);
-  const beside = (relative: string) => resolve(dirname(path), relative);
+  const beside = (relative: string) => resolve(dirname(path), expandHome(relative));
   if (file.store && !/^(:memory:$|[a-z][a-z\d+.-]+:\/\/)/i.test(file.store)) file.store = beside(file.store);
   for (const model of [file.model, file.embedder, file.reranker]) {
     if (typeof model !== "object") continue;
     if (typeof model.gguf === "string" && !model.gguf.startsWith("hf:")) model.gguf = beside(model.gguf);
-    if (typeof model.onnx === "string" && model.onnx.startsWith(".")) model.onnx = beside(model.onnx);
+    if (typeof model.onnx === "string" && /^[.~]/.test(model.onnx)) model.onnx = beside(model.onnx);
   }
   if (!profiles) return file;
   const schemas: Record<string, object> = {};

@@ -4,7 +4,7 @@ import { asIngatError } from "../core/errors.ts";
 import { type DocumentInput, formatOf } from "../knowledge/document.ts";
 import type { Call } from "./call.ts";
 import { usageError } from "./flags.ts";
-import { readStandardInput, readTextFile } from "./input.ts";
+import { readPipedFile, readTextFile } from "./input.ts";
 import { counted } from "./terminal-text.ts";
 
 /** Hidden files and installed packages are nobody's documents. */
@@ -30,8 +30,7 @@ async function listFiles(paths: string[]): Promise<string[]> {
 }
 
 async function readDocument(call: Call, path: string): Promise<string> {
-  const text = path === "-" ? await readStandardInput(call) : await readTextFile(path);
-  if (text.includes("\0") || text.startsWith("%PDF-")) throw usageError("It is not text. Convert it first.");
+  const text = path === "-" ? await readPipedFile(call) : await readTextFile(path);
   if (text.trim() === "") throw usageError("It is empty.");
   return text;
 }

@@ -18,11 +18,11 @@ export const eventFlags = {
 
 /** The flags fill in what an event leaves out. */
 export async function readEvents(call: Call<typeof eventFlags>): Promise<EventInput[]> {
-  const { parseJson, readWords } = await import("./input.ts");
+  const { parseJson, readPipedFile, readWords } = await import("./input.ts");
   const { id, role, speaker, session, type, time, metadata, input } = call.flags;
   const defaults = { id, role, speaker, session, type, time, metadata };
-  const text = await readWords(call, input === "json" ? "the events" : "the text");
-  if (input !== "json") return [{ ...defaults, text }];
+  if (input !== "json") return [{ ...defaults, text: await readWords(call, "the text") }];
+  const text = (await readWords(call, "the events", readPipedFile)).replace(/\r\n?/g, "\n");
   const lines = text.trim().split("\n");
   const isJsonLines = lines.length > 1 && /^\{.*\}\s*$/.test(lines[0] ?? "");
   const events = isJsonLines

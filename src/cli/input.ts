@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
@@ -5,7 +6,7 @@ import { IngatError, messageOf } from "../core/errors.ts";
 import type { Call } from "./call.ts";
 import { usageError } from "./flags.ts";
 
-const decodeText = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+const decodeText = async (bytes: Uint8Array) => (await import("../importers/decode.ts")).decodeText(bytes);
 
 export async function readTextFile(path: string): Promise<string> {
   const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
@@ -15,15 +16,27 @@ export async function readTextFile(path: string): Promise<string> {
   return decodeText(bytes);
 }
 
-export async function readStandardInput({ host, signal }: Pick<Call, "host" | "signal">): Promise<string> {
-  return decodeText(await buffer(addAbortSignal(signal, host.stdin)));
+type Reader = Pick<Call, "args" | "host" | "signal">;
+
+const readBytes = ({ host, signal }: Reader) => buffer(addAbortSignal(signal, host.stdin));
+
+/** Standard input as a file, however that was saved. */
+export async function readPipedFile(call: Reader): Promise<string> {
+  return decodeText(await readBytes(call));
+}
+
+/** A program's output is UTF-8, and may hold colour codes that would not pass for a text file. */
+async function readPipedText(call: Reader): Promise<string> {
+  const bytes = await readBytes(call);
+  if (!isUtf8(bytes)) throw usageError("Standard input is not UTF-8. Convert it first, as with iconv.");
+  return new TextDecoder().decode(bytes).replace(/\r?\n$/, "");
 }
 
 /** The arguments as one text or, when there are none or only `-`, standard input. */
-export async function readWords(call: Pick<Call, "args" | "host" | "signal">, what: string): Promise<string> {
+export async function readWords(call: Reader, what: string, readPiped = readPipedText): Promise<string> {
   const typed = call.args.join(" ");
   const piped = typed === "-" || (call.args.length === 0 && !call.host.stdin.isTTY);
-  const text = piped ? (await readStandardInput(call)).replace(/\r?\n$/, "") : typed;
+  const text = piped ? await readPiped(call) : typed;
   if (text.trim() === "") throw usageError(`Give ${what} as an argument or on standard input.`);
   return text;
 }

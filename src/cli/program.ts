@@ -74,6 +74,7 @@ async function parse(argv: string[], host: Host): Promise<Invocation | number> {
     .description("Memory for AI agents.")
     .usage("<command> [options]")
     .helpOption("-h, --help", "Show this help")
+    .commandsGroup("Help:")
     .helpCommand("help [command]", "Show a command's options and examples")
     .version(require("../../package.json").version, "-V, --version", "Show the version")
     .addHelpText("after", helpFooter(examples, "`ingat <command> --help` has more."))

@@ -9,39 +9,38 @@ export const recallFlags = {
   since: flag.text("time", "Only from this time on, or within this long, such as 90d"),
 };
 
-const catchUpMs = 5000;
+const catchUpMs = 3000;
+
+/** A search would give up on a local model that is still loading or downloading, and use keywords alone. */
+export async function openWithEmbedder(call: Call): ReturnType<Call["open"]> {
+  const opened = await call.open({ ifMissing: "empty", uses: ["embedder"] });
+  const option = call.settings.embedder;
+  const isEndpoint = typeof option === "object" && "url" in option;
+  const loading = isEndpoint ? undefined : opened.runtime.engine.embedder?.embed(["hello"], { purpose: "query" });
+  const { untilAborted } = await import("../core/abort.ts");
+  // The search itself reports an embedder that fails.
+  if (loading) await untilAborted(Promise.allSettled([loading]), call.signal);
+  return opened;
+}
 
 /** Opens a scope for searching. `record` leaves embedding for later, so a few seconds of that are done first. */
 export async function openForRecall(call: Call<typeof recallFlags>): Promise<ScopedMemory> {
   const scope = call.scope();
   const { alsoRead = [] } = call.flags;
-  const enough = new AbortController();
-  let deadline: NodeJS.Timeout | undefined;
-  const { memory, runtime } = await call.open({
-    ifMissing: "empty",
-    uses: ["embedder"],
-    onProgress(progress) {
-      // A model's first download is waited for.
-      deadline?.refresh();
-      call.out.progress(progress);
-    },
-  });
+  const { memory, runtime } = await openWithEmbedder(call);
   const scoped = memory.scope(scope, { alsoRead });
   const { existingScope } = await import("../engine/scopes.ts");
   const { engine } = runtime;
-  const signal = AbortSignal.any([call.signal, enough.signal]);
-  deadline = setTimeout(() => enough.abort(), catchUpMs);
+  const enough = AbortSignal.timeout(catchUpMs);
+  const signal = AbortSignal.any([call.signal, enough]);
   try {
     for (const each of [scope, ...alsoRead]) {
       const row = await existingScope({ engine, bank: memory.bank, scope: each });
       if (row) await engine.index.embedPending({ scopePk: row.pk, signal });
     }
   } catch (error) {
-    if (!enough.signal.aborted) throw error;
+    if (!enough.aborted) throw error;
     call.out.note("ingat: Some entries are still found by keyword only. `ingat worker --once` embeds them.");
-  } finally {
-    clearTimeout(deadline);
-    deadline = undefined;
   }
   return scoped;
 }

@@ -1,6 +1,7 @@
 import type { MemoryOptions } from "../api/open.ts";
 import type { BankSettings, ConfigFile } from "./config-file.ts";
 import { type CommonValues, usageError } from "./flags.ts";
+import { expandHome } from "./paths.ts";
 
 /** What the flags, the variables and the config file come to. The first of these that speaks wins. */
 export interface Settings
@@ -63,19 +64,21 @@ function inProcess(text: string, format: "gguf" | "onnx") {
     throw usageError(
       `--model takes local or a .gguf file. For "${text}" on a server, use --model-url and --model-name.`,
     );
-  return { [format]: text };
+  return { [format]: expandHome(text) };
 }
 
 export async function resolveSettings(fromArguments: CommonValues, fromVariables: CommonValues): Promise<Settings> {
   const values = { ...fromVariables, ...fromArguments };
   const layers = [fromArguments, fromVariables];
   const file: ConfigFile =
-    values.config === undefined ? {} : await (await import("./config-file.ts")).readConfigFile(values.config);
+    values.config === undefined
+      ? {}
+      : await (await import("./config-file.ts")).readConfigFile(expandHome(values.config));
   const { store, bank, postgresSchema, migrate, model, embedder, reranker, redact, ...bankSettings } = file;
   const learner = choose("model", layers.map(modelLayer), model);
   const contextTokens = values.modelContextTokens;
   return {
-    store: values.store ?? store ?? "./ingat.db",
+    store: expandHome(values.store ?? store ?? "./ingat.db"),
     bank: values.bank ?? bank ?? "default",
     postgresSchema: values.postgresSchema ?? postgresSchema,
     migrate: values.noMigrate === undefined ? migrate : !values.noMigrate,

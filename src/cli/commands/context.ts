@@ -20,7 +20,7 @@ export const command = defineCommand({
     const { collections, since, maxTokens, recent, limit, excludeSession } = call.flags;
     const query = call.args.join("").trim() && (await (await import("../input.ts")).readWords(call, "a query"));
     const options = {
-      ...(collections && { collections }),
+      collections,
       since,
       maxTokens,
       recent,

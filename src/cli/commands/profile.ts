@@ -16,9 +16,10 @@ const set = defineSubcommand("Set or clear fields", {
   async run(call) {
     const scope = call.scope();
     const [id = "", ...assignments] = call.args;
-    const { parseJson, readWords } = await import("../input.ts");
+    const { parseJson, readPipedFile, readWords } = await import("../input.ts");
     const { readAssignments } = await import("../assignments.ts");
-    const piped = assignments.length === 0 && (await readWords({ ...call, args: [] }, "field=value pairs or JSON"));
+    const piped =
+      assignments.length === 0 && (await readWords({ ...call, args: [] }, "field=value pairs or JSON", readPipedFile));
     const { memory } = await call.open({ ifMissing: "create" });
     const config = (await memory.config()).profiles[id];
     if (!config?.schema) throw usageError(`The bank has no profile "${id}". Schemas come from --config.`);

@@ -1,7 +1,7 @@
 import type { HitKind } from "../../recall/hit.ts";
 import { defineCommand } from "../command.ts";
 import { flag, usageError } from "../flags.ts";
-import { openForRecall, recallFlags } from "../recall.ts";
+import { openForRecall, openWithEmbedder, recallFlags } from "../recall.ts";
 import { showScope, showTime } from "../terminal-text.ts";
 
 const shownLength = 400;
@@ -28,11 +28,11 @@ export const command = defineCommand({
   async run(call) {
     const { scope, collections, since, until, limit, kinds, archived, explain, alsoRead } = call.flags;
     const query = await (await import("../input.ts")).readWords(call, "a query");
-    const shared = { ...(collections && { collections }), limit, explain, signal: call.signal };
+    const shared = { collections, limit, explain, signal: call.signal };
     async function searchDocuments() {
       if (since || until || kinds || archived || alsoRead)
         throw usageError("--since, --until, --kinds, --archived and --also-read need --scope.");
-      const { memory } = await call.open({ ifMissing: "empty", uses: ["embedder"] });
+      const { memory } = await openWithEmbedder(call);
       return memory.knowledge.search(query, shared);
     }
     const hits =
