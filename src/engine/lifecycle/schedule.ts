@@ -24,7 +24,8 @@ export function scheduleMaintenance(engine: Engine): () => Promise<void> {
     const budget = new AbortController();
     const { signal } = budget;
     const cancel = engine.clock.after(lastTurnMs, () => budget.abort());
-    for (const bank of [...engine.banks.keys()]) {
+    // A worker for all banks has no list of its own, and takes those that it has used.
+    for (const bank of engine.worker.servedBanks() ?? [...engine.banks.keys()]) {
       const ref = { engine, bank, signal };
       if (!signal.aborted) await reported(ref, () => takeTurn(ref));
     }
