@@ -46,8 +46,8 @@ export function open(options: MemoryOptions) {
 const rounds = 10;
 
 /**
- * Hands over every user's turns in ten rounds, so that a user's rows are spread through the store. A file notes how far
- * it got, so that an interrupted build goes on.
+ * Hands over the turns in ten rounds, so that a large user's rows are spread through the store. A file notes how far it
+ * got, so that an interrupted build goes on.
  */
 export async function populate(
   place: Workplace,
@@ -60,10 +60,11 @@ export async function populate(
   const built = existsSync(file) ? Number(readFileSync(file, "utf8")) : 0;
   let step = 0;
   for (let round = 0; round < rounds; round++) {
-    for (const [user, turns] of Object.entries(population)) {
-      if (++step <= built) continue;
+    for (const [index, [user, turns]] of Object.entries(population).entries()) {
+      const spread = turns > 1000;
+      if ((!spread && index % rounds !== round) || ++step <= built) continue;
       if (step === built + 1) console.error(`Building ${name}…`);
-      const [from, to] = [round, round + 1].map((part) => Math.floor((turns * part) / rounds));
+      const [from, to] = spread ? [round, round + 1].map((part) => Math.floor((turns * part) / rounds)) : [0, turns];
       await write(
         user,
         Array.from({ length: to - from }, (_, i) => from + i),

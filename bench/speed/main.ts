@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { benchDatabase, postgresMissing } from "../peers/database.ts";
+import { archive } from "./archive.ts";
 import { bulkRecord } from "./embedding.ts";
 import { footprint } from "./footprint.ts";
 import { mem0Embedded, mem0OnPostgres, textbook } from "./peers.ts";
@@ -17,6 +18,7 @@ const measures = {
   textbook,
   "mem0-postgres": mem0OnPostgres,
   "mem0-embedded": mem0Embedded,
+  archive,
   others: otherUsers,
   memory: footprint,
 };

@@ -18,6 +18,8 @@ export interface Candidate {
   similarity: number | undefined;
   /** How much `parts.meaning` moves with `similarity`. */
   slope: number;
+  /** How many vectors it was ranked among. */
+  among: number;
   /** Where its nearest window lies in its text, from 0 to 1. */
   focus?: number;
 }

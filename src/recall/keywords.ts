@@ -1,56 +1,70 @@
 import type { Sheet } from "./sheet.ts";
-import type { QueryWord } from "./text/analyse.ts";
+import { countMask, type QueryWord } from "./text/analyse.ts";
 
 const saturation = 1.2;
-const lengthEffect = 0.5;
+const lengthEffect = 0.6;
+/** What "hiked" counts for when the query says "hiking". */
+const otherForm = 0.55;
 
 /** What a turn takes from the turns around it. An answer seldom repeats the words of its question. */
 const lent = { twoBefore: 0.25, before: 0.5, after: 0.25, twoAfter: 0.125 } as const;
 
-/** The share of the query, by rarity, that each bit of `held` stands for. */
-export type Shares = number[];
+/** What the bits of `held` stand for. */
+export interface Bits {
+  /** Each one's share of the query, by rarity. */
+  shares: number[];
+  /** Those of codes and numbers, such as "ZX5531", which embedders cannot tell apart. */
+  identifiers: number;
+}
+
+const identifier = /^(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|er|e)$)(?=.*\d).{3}/;
 
 /**
  * Fills `keyword` with BM25 over all the sheets as one collection, and `held` with which words each slot holds.
  * `names` are speakers' names: every other turn has one, so they are neither lent nor counted in `held`.
  */
-export function scoreKeywords(sheets: Sheet[], words: QueryWord[], names: QueryWord[]): Shares {
+export function scoreKeywords(sheets: Sheet[], words: QueryWord[], names: QueryWord[]): Bits {
   const entries = sheets.reduce((sum, { shelf }) => sum + shelf.entries, 0);
   const meanLength = sheets.reduce((sum, { shelf }) => sum + shelf.totalLength, 0) / entries || 1;
   const rarities: number[] = [];
   let whole = 0;
+  let identifiers = 0;
   for (const word of words) {
-    const counts = sheets.map((sheet) => gather(sheet, word.terms, meanLength));
+    const counts = sheets.map((sheet) => gather(sheet, word, meanLength));
     const holders = counts.reduce((sum, count) => sum + count, 0);
     const rarity = Math.log(1 + (entries - Math.max(1, holders) + 0.5) / (Math.max(1, holders) + 0.5));
     const isName = names.includes(word);
     if (!isName) whole += rarity;
     const bit = !isName && holders > 0 && rarities.length < 32 ? 1 << (rarities.push(rarity) - 1) : 0;
+    if (identifier.test(word.word)) identifiers |= bit;
     sheets.forEach((sheet, i) => {
       const count = counts[i] as number;
       addWord(sheet, isName ? count : lend(sheet, count, bit), rarity);
     });
   }
-  return rarities.map((rarity) => rarity / whole);
+  return { shares: rarities.map((rarity) => rarity / whole), identifiers };
 }
 
-export function shareOf(held: number, shares: Shares): number {
+export function shareOf(held: number, shares: number[]): number {
   let share = 0;
   for (let bits = held; bits !== 0; bits &= bits - 1) share += shares[31 - Math.clz32(bits & -bits)] as number;
   return share;
 }
 
 /** Notes the word's frequency in each live slot that holds it, and returns how many do. */
-function gather({ shelf, marks, frequency, touched }: Sheet, terms: number[], meanLength: number): number {
-  const { slot: slots, count: counts, older } = shelf.postings;
+function gather({ shelf, marks, frequency, touched }: Sheet, { terms, forms }: QueryWord, meanLength: number): number {
+  const { slot: slots, tally: tallies, older } = shelf.postings;
   const { length } = shelf;
   const perTerm = lengthEffect / meanLength;
   let count = 0;
-  for (const term of terms) {
+  for (const [i, term] of terms.entries()) {
+    const form = forms[i] as number;
     for (let at = shelf.postings.newest(term); at !== 0; at = older[at] as number) {
       const slot = slots[at] as number;
       if (marks[slot] === 0) continue;
-      frequency[slot] = (counts[at] as number) / (1 - lengthEffect + perTerm * (length[slot] as number));
+      const tally = tallies[at] as number;
+      const times = (tally & countMask) * (tally & form ? 1 : otherForm);
+      frequency[slot] = times / (1 - lengthEffect + perTerm * (length[slot] as number));
       touched[count++] = slot;
     }
   }

@@ -6,7 +6,7 @@ import { withRoom } from "./arrays.ts";
  */
 export class Postings {
   slot = new Int32Array(64);
-  count = new Uint8Array(64);
+  tally = new Uint8Array(64);
   older = new Int32Array(64);
   #size = 1;
   /** Open addressing over pairs of a term and its newest posting. */
@@ -24,15 +24,15 @@ export class Postings {
   /** Makes room for this many more calls of `add`. */
   reserve(postings: number): void {
     this.slot = withRoom(this.slot, this.#size + postings);
-    this.count = withRoom(this.count, this.#size + postings);
+    this.tally = withRoom(this.tally, this.#size + postings);
     this.older = withRoom(this.older, this.#size + postings);
   }
 
-  add(term: number, slot: number, count: number): void {
+  add(term: number, slot: number, tally: number): void {
     const at = this.#find(term);
     const posting = this.#size++;
     this.slot[posting] = slot;
-    this.count[posting] = count;
+    this.tally[posting] = tally;
     this.older[posting] = this.#table[at + 1] as number;
     this.#table[at + 1] = posting;
     if (this.#table[at] !== 0) return;

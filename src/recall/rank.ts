@@ -8,7 +8,7 @@ import { blankSheets, type Sheet } from "./sheet.ts";
 import { noSlot, type Shelf } from "./shelf.ts";
 import type { AnalysedQuery } from "./text/analyse.ts";
 import { noCosine } from "./vectors/rows.ts";
-import { weights } from "./weights.ts";
+import { foreignTrust, weights } from "./weights.ts";
 
 export interface RankRequest {
   query: AnalysedQuery;
@@ -16,6 +16,8 @@ export interface RankRequest {
   filter: Filter;
   minSimilarity: number | undefined;
   cosineOnly: boolean;
+  /** Whether the embedder was trained on English alone. */
+  englishOnly: boolean;
   now: number;
   count: number;
 }
@@ -53,30 +55,35 @@ export function rankShelves(shelves: readonly Shelf[], request: RankRequest): Ca
       coverage,
       similarity: sheet.cosine[slot] === noCosine ? undefined : sheet.cosine[slot],
       slope,
+      among: scales.vectors,
     };
   });
   return candidates.sort(byScore).slice(0, request.count);
 }
 
 /** Fills the sheets' keyword and date columns, and finds what scores are measured against. */
-function measure(sheets: Sheet[], { query, cosineOnly }: RankRequest): Scales {
+function measure(sheets: Sheet[], { query, cosineOnly, englishOnly }: RankRequest): Scales {
   const speakers = query.words.map(
     ({ speaker }) => new Set(sheets.flatMap(({ shelf }) => shelf.speakersWith(speaker))),
   );
   const names = query.words.filter((_, i) => speakers[i]?.size);
   const named = new Set(speakers.flatMap((each) => [...each]));
-  const shares = cosineOnly ? [] : scoreKeywords(sheets, query.words, names.length < query.words.length ? names : []);
+  const words = cosineOnly ? [] : query.words;
+  const { shares, identifiers } = scoreKeywords(sheets, words, names.length < query.words.length ? names : []);
   for (const sheet of cosineOnly ? [] : sheets) markDates(sheet, query);
 
   const totals = { topKeyword: 0, top: noCosine, least: 1, sum: 0, count: 0 };
   for (const sheet of sheets) addTotals(sheet, totals);
   const mean = totals.count > 0 ? totals.sum / totals.count : 0;
+  const trust = englishOnly && !query.english ? foreignTrust : 1;
   return {
     cosineOnly,
     shares,
+    identifiers,
+    known: shares.reduce((sum, share) => sum + share, 0),
+    vectors: totals.count,
     perKeyword: totals.topKeyword > 0 ? 1 / totals.topKeyword : 0,
-    // The floor keeps small differences small when nothing stands out, whatever the embedder's usual range.
-    perCosine: totals.count > 0 ? 1 / Math.max(totals.top - mean, 0.25 * (1 - mean), 1e-3) : 0,
+    perCosine: totals.count > 0 ? trust / cosineRange(totals.least, mean, totals.top) : 0,
     leastCosine: totals.least,
     meanCosine: mean,
     topCosine: Math.max(totals.top, mean),
@@ -85,6 +92,14 @@ function measure(sheets: Sheet[], { query, cosineOnly }: RankRequest): Scales {
     // Someone who types a bare word wants the text that holds it, however slight.
     substance: cosineOnly ? 0 : query.bare ? 0.25 : 1,
   };
+}
+
+/**
+ * The distance from the mean to the best, whatever the embedder's usual range. It is widened when nothing stands
+ * out, so that small differences stay small, and when one text lies far below, so that its words can still lift it.
+ */
+function cosineRange(least: number, mean: number, top: number): number {
+  return Math.max(top - mean, 0.25 * (1 - mean), (top - least) / 1.8, 1e-3);
 }
 
 function markDates({ shelf: { postings }, date }: Sheet, query: AnalysedQuery): void {

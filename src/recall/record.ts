@@ -32,7 +32,7 @@ export interface Entry {
   position?: number | null;
 }
 
-/** Byte offsets in a record, which is little-endian. The facets follow, then the terms, then a count byte per term. */
+/** Byte offsets in a record, which is little-endian. The facets follow, then the terms, then their tallies. */
 export const field = {
   analyser: 0,
   words: 4,
@@ -98,9 +98,9 @@ function withTerms(head: Uint8Array, { analyser, words, traits, terms }: Analysi
   view.setUint8(field.traits, traits);
   view.setUint32(field.termCount, terms.size, true);
   let i = 0;
-  for (const [term, count] of terms) {
+  for (const [term, tally] of terms) {
     view.setInt32(head.length + 4 * i, term, true);
-    view.setUint8(head.length + 4 * terms.size + i++, Math.min(count, 255));
+    view.setUint8(head.length + 4 * terms.size + i++, tally);
   }
   return record;
 }

@@ -1,5 +1,5 @@
 import type { Candidate } from "./candidate.ts";
-import { type Shares, shareOf } from "./keywords.ts";
+import { type Bits, shareOf } from "./keywords.ts";
 import type { Sheet } from "./sheet.ts";
 import { noSlot } from "./shelf.ts";
 import { trait } from "./text/traits.ts";
@@ -7,9 +7,11 @@ import { noCosine } from "./vectors/rows.ts";
 import { reach, weights } from "./weights.ts";
 
 /** What one search's scores are measured against. */
-export interface Scales {
+export interface Scales extends Bits {
   cosineOnly: boolean;
-  shares: Shares;
+  /** The share of the query that occurs anywhere. */
+  known: number;
+  vectors: number;
   perKeyword: number;
   perCosine: number;
   leastCosine: number;
@@ -47,13 +49,15 @@ export function scoreSlot(
   const coverage = shareOf(held[slot] as number, scales.shares);
   const speaker = shelf.speaker[slot];
   const meaningWeight = weights.meaning + (alone ? weights.meaningAround : 0);
-  const wordsAround = weights.wordsAround * shareOf(heldAround, scales.shares);
+  const keyword = (sheet.keyword[slot] as number) * scales.perKeyword;
+  const wordsAround = weights.wordsAround * (alone ? keyword * scales.known : shareOf(heldAround, scales.shares));
   const lift = (closeness(cosine[before] as number, scales) - closeness(noCosine, scales)) * weights.answer;
 
   const parts = {
     keyword:
-      weights.keyword * (sheet.keyword[slot] as number) * scales.perKeyword +
+      weights.keyword * keyword +
       weights.coverage * coverage ** 3 +
+      ((held[slot] as number) & scales.identifiers ? weights.identifier : 0) +
       (alone ? wordsAround : 0),
     meaning: meaningWeight * closeness(own, scales),
     neighbours: alone ? 0 : wordsAround + weights.meaningAround * closeness(nearest, scales) + (answers ? lift : 0),

@@ -1,6 +1,7 @@
 import { withRoom } from "./arrays.ts";
 import { Postings } from "./postings.ts";
 import { field } from "./record.ts";
+import { countMask } from "./text/analyse.ts";
 import type { Arena } from "./vectors/arena.ts";
 import { VectorRows } from "./vectors/rows.ts";
 import { substanceOf } from "./weights.ts";
@@ -141,9 +142,9 @@ export class Shelf {
     }
     let length = 0;
     for (let i = 0; i < termCount; i++) {
-      const count = records.getUint8(terms + 4 * termCount + i);
-      this.postings.add(records.getInt32(terms + 4 * i, true), slot, count);
-      length += count;
+      const tally = records.getUint8(terms + 4 * termCount + i);
+      this.postings.add(records.getInt32(terms + 4 * i, true), slot, tally);
+      length += tally & countMask;
     }
     return length;
   }

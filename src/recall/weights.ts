@@ -9,6 +9,8 @@ export const weights = {
   keyword: 0.32,
   /** The cube of the share of the query that its own words hold. */
   coverage: 0.1,
+  /** For holding a code or number that the query names. Set by reason, since the sets have almost none. */
+  identifier: 0.2,
   /** The cosine, scaled so that the best is 1 above the scope's mean. */
   meaning: 0.19,
   /** The share of the query that the turns around it hold between them. */
@@ -24,6 +26,9 @@ export const weights = {
   /** For a turn that tells when, if the query asks when. */
   when: 0.12,
 } as const;
+
+/** How much of its weight a cosine keeps when the embedder does not know the query's language. */
+export const foreignTrust = 0.4;
 
 /** How many turns on each side count as around. */
 export const reach = 6;

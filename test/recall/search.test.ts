@@ -138,6 +138,20 @@ eachStore("search", ({ open, fresh }) => {
     expect(ids(await scope.search("pharmacy code"))[0]).toBe("reply");
   });
 
+  it("puts the one text that holds a code first, however unlike the query it embeds", async () => {
+    const embedder = embedderOf(2, (text) => (text.includes("firmware") ? [0, 1] : [1, 0]));
+    const scope = (await open({ embedder })).scope(ana);
+    await scope.record([...Array(60).fill("What is error"), { id: "code", text: "The firmware logs ZX5531 at boot" }]);
+    expect(ids(await scope.search("what is error zx5531"))[0]).toBe("code");
+  });
+
+  it("prefers the very form of a word to another form of it", async () => {
+    const scope = (await open({ embedder: false })).scope(ana);
+    await scope.record(["a paint shop", "a painting shop"]);
+    expect(texts(await scope.search("paint"))).toEqual(["a paint shop", "a painting shop"]);
+    expect(texts(await scope.search("painting"))).toEqual(["a painting shop", "a paint shop"]);
+  });
+
   it("embeds every window of a long text", async () => {
     const embedder = embedderOf(2, (text) => (/needle|sharp/.test(text) ? [1, 0] : [0, 1]));
     const scope = (await open({ embedder })).scope(ana);

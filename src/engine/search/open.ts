@@ -12,6 +12,7 @@ import { ShelfCache } from "./shelf-cache.ts";
 import { VectorSpace } from "./vector-space.ts";
 
 const queryDeadlineMs = 5000;
+const loadDeadlineMs = 30_000;
 const rerankDeadlineMs = 15_000;
 
 export async function openSearchIndex(parts: SearchIndexParts): Promise<SearchIndex> {
@@ -36,7 +37,9 @@ export async function openSearchIndex(parts: SearchIndexParts): Promise<SearchIn
 
   async function embedQuery(text: string): Promise<Float32Array | undefined> {
     if (!embedder || !text.trim()) return undefined;
-    return (await embedding.attempt(() => embedder.embed([text], { purpose: "query" }), queryDeadlineMs))?.[0];
+    const loading = embedder.loadsFirst && embedding.answeredAt === 0;
+    const embed = () => embedder.embed([text], { purpose: "query" });
+    return (await embedding.attempt(embed, loading ? loadDeadlineMs : queryDeadlineMs))?.[0];
   }
 
   return {

@@ -39,6 +39,7 @@ export async function rank(parts: RankingParts, query: IndexQuery): Promise<Cand
     filter: query.filter,
     minSimilarity: query.minSimilarity,
     cosineOnly: vector !== undefined && query.cosineOnly === true,
+    englishOnly: embedder?.id.includes("all-MiniLM") === true,
     now: parts.clock.now(),
     count: query.count + (vector ? spare : 0),
   };

@@ -2,18 +2,28 @@ import { comparable } from "../../core/text.ts";
 import type { Candidate } from "../candidate.ts";
 import type { Hit } from "../hit.ts";
 
-/** Below both of these, the best hit is only the least bad one. */
-const leastSimilarity = 0.35;
 const leastCoverage = 0.5;
 /** Once something is relevant, a hit that shares no word with the query needs this cosine to join it. */
 const leastSimilarityAlone = 0.2;
 
+/** The cosine that an unrelated query reaches by chance grows with the number of texts. A scope's memories are few. */
+function leastSimilarity({ kind, among }: Candidate): number {
+  return Math.max(
+    0.25,
+    Math.min(0.19 + 0.025 * Math.log(among), kind === "event" || kind === "document" ? 0.38 : 0.29),
+  );
+}
+
+/** Nothing, when even the best hit is only the least bad one. */
 export function relevantOnly<Item extends { candidate: Candidate }>(found: Item[]): Item[] {
-  const convincing = ({ candidate: { similarity, coverage } }: Item) =>
-    similarity === undefined ? coverage > 0 : similarity >= leastSimilarity || coverage >= leastCoverage;
+  const convincing = ({ candidate }: Item) => {
+    const { similarity, coverage } = candidate;
+    if (similarity === undefined) return coverage > 0;
+    return similarity >= leastSimilarity(candidate) || coverage >= leastCoverage;
+  };
   if (!found.some(convincing)) return [];
   return found.filter(
-    ({ candidate: { parts, similarity = 0 } }) => parts.keyword || parts.date || similarity >= leastSimilarityAlone,
+    ({ candidate: { parts, similarity = 0 } }) => parts.keyword || similarity >= leastSimilarityAlone,
   );
 }
 

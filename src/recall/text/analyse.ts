@@ -13,11 +13,14 @@ const withDictionary = analyserVersion + (icuVersion << 16);
 const longestStemmed = 40;
 const mostQueryWords = 128;
 
+/** A tally is one byte: how often a term occurs, up to 7, and above that a bit for each form that it takes. */
+export const countMask = 7;
+
 export interface Analysis {
   analyser: number;
   words: number;
   traits: number;
-  /** How often each term occurs. */
+  /** Each term's tally. */
   terms: Map<number, number>;
 }
 
@@ -25,6 +28,8 @@ export interface Analysis {
 export interface QueryWord {
   word: string;
   terms: number[];
+  /** For each term, the bit that a tally has when the text uses this very form. */
+  forms: number[];
   /** The facet of a speaker whose name has this word. */
   speaker: number;
 }
@@ -35,6 +40,7 @@ export interface AnalysedQuery {
   asksWhen: boolean;
   /** Keywords rather than a sentence. */
   bare: boolean;
+  english: boolean;
 }
 
 export function isCurrentAnalyser(analyser: number): boolean {
@@ -47,8 +53,9 @@ export function analyseText(text: string): Analysis {
   const language = languageOf(words);
   const terms = new Map<number, number>();
   for (const word of contentWords(words, language)) {
-    const term = termOf(word, language);
-    terms.set(term, (terms.get(term) ?? 0) + 1);
+    const { term, form } = termOf(word, language);
+    const tally = terms.get(term) ?? 0;
+    terms.set(term, ((tally & countMask) < countMask ? tally + 1 : tally) | form);
   }
   const analyser = usesDictionary(text) ? withDictionary : analyserVersion;
   return { analyser, words: words.length, traits: traitsOf(text, words, language), terms };
@@ -57,21 +64,19 @@ export function analyseText(text: string): Analysis {
 /** A query is too short to tell its language, so each word is looked up in all of them. */
 export function analyseQuery(text: string): AnalysedQuery {
   const all = wordsOf(text);
-  const distinct = [...new Set(contentWords(all, languageOf(all)))];
+  const language = languageOf(all);
+  const distinct = [...new Set(contentWords(all, language))];
   // A long query is usually a pasted text with the question before or after it.
   const kept =
     distinct.length > mostQueryWords
       ? distinct.toSpliced(mostQueryWords / 2, distinct.length - mostQueryWords)
       : distinct;
   return {
-    words: kept.map((word) => ({
-      word,
-      terms: languages.map((language) => termOf(word, language)),
-      speaker: facets.speaker(word),
-    })),
+    words: kept.map(queryWord),
     dates: datesIn(all),
     asksWhen: asksWhen(text),
     bare: distinct.length === all.length,
+    english: language.code === "en",
   };
 }
 
@@ -89,9 +94,20 @@ function contentWords(words: string[], language: Language): string[] {
   return content.length > 0 ? content : words;
 }
 
+function queryWord(word: string): QueryWord {
+  const each = languages.map((language) => termOf(word, language));
+  return {
+    word,
+    terms: each.map(({ term }) => term),
+    forms: each.map(({ form }) => form),
+    speaker: facets.speaker(word),
+  };
+}
+
 /** Accents go before stemming, so that a word typed without them meets the same stem. */
-function termOf(word: string, language: Language): number {
+function termOf(word: string, language: Language): { term: number; form: number } {
   const plain = /^[a-z0-9]*$/.test(word) ? word : foldAccents(word).replaceAll("œ", "oe").replaceAll("ß", "ss");
-  const stems = plain.length <= longestStemmed && /^[a-z]+$/.test(plain);
-  return hashText(`${language.code} ${stems ? language.stem(plain) : plain}`);
+  const stem = plain.length <= longestStemmed && /^[a-z]+$/.test(plain) ? language.stem(plain) : plain;
+  // The bare stem has a bit of its own, and the other forms share four.
+  return { term: hashText(`${language.code} ${stem}`), form: stem === plain ? 8 : 16 << (hashText(plain) & 3) };
 }
