@@ -16,6 +16,7 @@ const text = { type: "string" };
 const fields = {
   name: text,
   town: text,
+  venue: { type: "string", description: "Where to meet" },
   skill_level: text,
   instruments: { type: "array", items: text },
   marital_status: { enum: ["single", "married"] },
@@ -40,8 +41,9 @@ async function profileFrom(turns, replies, values = {}) {
 
 describe("a profile filled by a small model", () => {
   test.each([
+    ["Any tips for Rome?", { town: "Rome" }, {}],
     [
-      "I play cello in Lyon",
+      "I live in Lyon and play cello",
       { name: "John Doe", town: "lyon", instruments: "cello, piano" },
       { town: "Lyon", instruments: ["cello"] },
     ],
@@ -65,13 +67,13 @@ describe("a profile filled by a small model", () => {
   );
 
   test("drops what the model will not confirm", async () => {
-    expect(await profileFrom("Is Oslo cold?", { fill: { town: "Oslo" }, check: { answer: "no" } })).toEqual({});
+    expect(await profileFrom("Is Oslo cold?", { fill: { venue: "Oslo" }, check: { answer: "no" } })).toEqual({});
   });
 
   test("takes an offer only once it is accepted", async () => {
-    const answered = (answer) => profileFrom([assistant("How about Lyon?"), answer], { fill: { town: "Lyon" } });
+    const answered = (answer) => profileFrom([assistant("How about Lyon?"), answer], { fill: { venue: "Lyon" } });
     expect(await answered("No, somewhere else")).toEqual({});
-    expect(await answered("Yes")).toEqual({ town: "Lyon" });
+    expect(await answered("Yes")).toEqual({ venue: "Lyon" });
   });
 
   test("matches an option through a translation that keeps the sentence's stance", async () => {

@@ -59,7 +59,8 @@ const en: Lexicon = {
   prepositions: set("with to for from of by at and"),
   chatter:
     set(`good morning afternoon evening night day today weather bye goodbye see later ok okay yes yeah sure great nice
-    cool fine well lol haha much lot doing going all sorry welcome cheers sounds perfect help everything`),
+    cool fine well lol haha much lot doing going all sorry welcome cheers sounds perfect help everything useful helpful appreciate hope happy glad
+    understand know think mean agree need question idea`),
   joints: set("but however although though because so while whereas instead"),
   wishes: set("want wants wanted ask asks asked hope hopes plan plans planning"),
   unreal:

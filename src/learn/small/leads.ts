@@ -4,6 +4,7 @@ import { optionsOf, spoken } from "../ground/values.ts";
 import { backs, contentWords, plain, readWords, type Span, type Word } from "../language/words.ts";
 import type { Blank, Kind } from "./blanks.ts";
 import type { Line } from "./lines.ts";
+import { speaksOfSelf } from "./persona.ts";
 import { phrasesIn } from "./phrases.ts";
 
 /** Words of a line that could fill a blank. */
@@ -164,6 +165,7 @@ export function guessedLead(guess: string, line: Line, blank: Blank): Lead | und
   const before = plain(text.slice(0, first.start));
   if (plain(value) === plain(spoken(blank.key))) return undefined;
   if (/(level|seniority|proficiency|niveau|tingkat)$/i.test(blank.key) && !grade.test(plain(value))) return undefined;
+  if (blank.kind === "text" && !speaksOfSelf(line, blank)) return undefined;
   if (isAim(blank) && inside.length < 2) return undefined;
   if (blank.kind === "name") {
     const stated = /\b(name|appelle|nom|nama\w*|call me)\b/.test(`${plain(question)} ${before}`);

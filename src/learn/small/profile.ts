@@ -76,7 +76,9 @@ async function guesses(asker: Asker, blanks: Blank[], turns: Passage[]): Promise
   );
   return blanks.flatMap((blank) => {
     const whole = Object.hasOwn(reply, blank.key) ? plainText(reply[blank.key] ?? "") : "";
-    return (blank.list ? whole.split(listSeparator) : [whole]).filter(Boolean).map((guess) => ({ blank, guess }));
+    return [...new Set(blank.list ? whole.split(listSeparator) : [whole])]
+      .filter(Boolean)
+      .map((guess) => ({ blank, guess }));
   });
 }
 
@@ -103,8 +105,11 @@ async function codeLeads(asker: Asker, line: Line, blanks: Blank[]): Promise<Lea
 
 /** A schema's words are usually English, so other languages are matched through the model's translation. */
 async function translatedLeads(asker: Asker, line: Line, blanks: Blank[]): Promise<Lead[]> {
-  const text = !line.words.some(({ about }) => about === "other") && (await inEnglish(asker, line));
-  if (!text) return [];
+  const english = !line.words.some(({ about }) => about === "other") && (await inEnglish(asker, line));
+  if (!english) return [];
+  // Indonesian marks no plural, so "students who…" may be the one student who is asking.
+  const text = english.replace(/\bfor (\w+)s who\b/, "for a $1 who");
+  line.english = text;
   const words = readWords(text, lexicons.en);
   const hedged = (all: Word[]) => all.some(({ negated, unreal }) => negated || unreal);
   if (hedged(line.words) && !hedged(words)) return [];

@@ -4,15 +4,19 @@ import { locate } from "../ground/evidence.ts";
 import { type Findings, merged, refused } from "../ground/findings.ts";
 import { groundField, pathOf, type Slot } from "../ground/profile.ts";
 import { inferredReason, spoken } from "../ground/values.ts";
+import { plain } from "../language/words.ts";
 import { checkPrompt, smallVersion } from "../prompts/small.ts";
 import type { Blank } from "./blanks.ts";
 import { isAim, type Lead } from "./leads.ts";
 import { inEnglish, longestLine } from "./lines.ts";
+import { selfDescription } from "./persona.ts";
 import { oneLine, saysYes } from "./questions.ts";
+
+const isA = /\bi (am|m|work|m working|am working)( (still|currently|now|also))?( an?( \w+){0,2})?$/;
 
 /** Turns leads, in the order said, into claims. */
 export async function settle(asker: Asker, leads: Lead[], blanks: Blank[]): Promise<Findings> {
-  const standing = leads.filter((lead) => !leads.some((other) => outranks(other, lead, blanks)));
+  const standing = leads.filter((lead) => !leads.some((other) => outranks(other, lead, leads, blanks)));
   const findings: Findings[] = [];
   for (const blank of blanks) {
     const own = standing.filter((lead) => lead.blank === blank);
@@ -26,8 +30,9 @@ function covers(outer: Lead, inner: Lead): boolean {
 }
 
 /** The same words fill one field only. A model that cannot say "unknown" puts them in several. */
-function outranks(other: Lead, lead: Lead, blanks: Blank[]): boolean {
-  if (other.blank === lead.blank) return covers(other, lead) && !covers(lead, other);
+function outranks(other: Lead, lead: Lead, leads: Lead[], blanks: Blank[]): boolean {
+  if (other.blank === lead.blank)
+    return covers(other, lead) && (!covers(lead, other) || leads.indexOf(other) < leads.indexOf(lead));
   const guessed = ({ blank }: Lead) => blank.kind === "text";
   if (!guessed(lead) && !(covers(other, lead) && other.blank.kind === lead.blank.kind)) return false;
 
@@ -95,12 +100,21 @@ function valueIn({ blank, line, value }: Lead): Json {
 }
 
 async function confirms(asker: Asker, { blank, line, value, cued, translated }: Lead): Promise<boolean> {
-  if (cued && blank.kind !== "text" && blank.kind !== "option") return true;
+  // A statement that names the field needs no second opinion.
+  if (cued && ((blank.kind !== "text" && blank.kind !== "option") || (!line.offered && !line.text.endsWith("?"))))
+    return true;
   const claimed = blank.kind === "option" ? spoken(plainText(value)) : plainText(value);
   // The model judges English far better, so it is asked about the translation wherever that keeps the value.
   const english = await inEnglish(asker, line);
-  const said = english && (translated || locate(claimed, english)) ? english : line.evidence.text;
+  const sentence = english && (translated || locate(claimed, english)) ? english : line.evidence.text;
+  const described = line.offered ? undefined : selfDescription(sentence);
+  const said = described && locate(claimed, described) ? described : sentence;
+  const stated = locate(claimed, said);
+  if (blank.kind === "option" && stated && isA.test(plain(said.slice(0, stated.start)))) return true;
   const at = said.length > longestLine ? Math.max(0, said.indexOf(claimed) - longestLine / 2) : 0;
   const text = oneLine(`${line.question.slice(-longestLine / 2)} ${said.slice(at, at + longestLine)}`).trim();
-  return saysYes(asker, checkPrompt(text.toWellFormed(), `The writer's ${spoken(blank.key)} is ${claimed}.`));
+  return saysYes(
+    asker,
+    checkPrompt(text.toWellFormed(), `The writer's ${spoken(blank.key)} ${blank.list ? "includes" : "is"} ${claimed}.`),
+  );
 }

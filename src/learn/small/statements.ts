@@ -8,6 +8,7 @@ import { languageOf, plain, readWords, sentences } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
 import { describeTopics } from "../prompts/extract.ts";
 import { checkPrompt, keepPrompt, smallVersion } from "../prompts/small.ts";
+import { saysI } from "./persona.ts";
 import { isSmallTalk, oneLine, saysYes } from "./questions.ts";
 
 const longestStatement = 240;
@@ -17,7 +18,11 @@ const forgetting = /^(please )?(forget|oublie|oubliez|(tolong )?lupakan) /;
 const remembering = /^(please )?(remember|note that|retiens|retenez|souviens toi|(tolong )?ingat) /;
 /** It opens with a word that means nothing away from the conversation, or asks something. */
 const dependent =
-  /^(it|that|this|those|they|he|she|you|what|which|who|how|why|can|could|would|do|does|is|are|il|elle|ils|c|ca|tu|vous|quels?|quelles?|dia|itu|ini|kamu|apa)\b/;
+  /^(as|if|when|thanks|thank|merci|it|that|this|those|they|he|she|you|what|which|who|how|why|can|could|would|do|does|is|are|il|elle|ils|c|ca|tu|vous|quels?|quelles?|dia|itu|ini|kamu|apa)\b/;
+
+const standingOrder = /\b(always|never|toujours|jamais|selalu|jangan)\b/;
+/** What a person says of themselves with one of these verbs is kept without asking. */
+const lasting = /^(like|live|work|own|allergy|aime|habite|travaille|allergie|suka|tinggal|kerja)$/;
 
 function clausesOf(passage: Passage): Excerpt[] {
   return sentences(passage.text).flatMap(({ start, end }) => {
@@ -62,9 +67,12 @@ export async function readStatements(input: LearnInput, passages: Passage[]): Pr
 async function topicsOf(input: LearnInput, text: string): Promise<string[] | undefined> {
   const asked = remembering.test(plain(text));
   const words = readWords(text);
-  const stated =
-    words.length > 2 && !dependent.test(plain(text)) && !words.some(({ unreal, form }) => unreal && form === "were");
-  if (!asked && !(stated && (await saysYes(input, keepPrompt(text))))) return undefined;
+  const language = languageOf(text);
+  const particular = saysI(text) || words.some(({ exact }) => exact) || standingOrder.test(plain(text));
+  const stated = words.length > 2 && particular && !dependent.test(plain(text));
+  const plainly = words.some(({ form, about }) => about === "self" && lasting.test(language.alike.get(form) ?? ""));
+  const vague = plainly && words.filter(({ content, form }) => content && !language.chatter.has(form)).length < 2;
+  if (!asked && !(stated && !vague && (plainly || (await saysYes(input, keepPrompt(text)))))) return undefined;
   if (!input.config.topics?.length) return asked ? ["explicit_requests"] : [];
   const topics: string[] = [];
   for (const [index, name] of topicNames(input.config).entries()) {
