@@ -30,6 +30,11 @@ function cellsOf(line: string, delimiter: string): string[] {
 function findHeader(head: string): Header {
   let best: (Header & { known: number }) | undefined;
   for (const [index, line] of head.split("\n", linesSearched).entries()) {
+    // JSON's keys would pass for a header.
+    if (!best && /^\s*(\[\s*$|\[?\s*\{\s*("|$))/.test(line))
+      throw refusal(
+        `JSON starts on line ${index + 1}. Remove what stands before it, such as a comment or a code fence.`,
+      );
     for (const delimiter of delimiters) {
       const names = cellsOf(line, delimiter).map((name) => name.trim());
       const plain = names.map(plainName);

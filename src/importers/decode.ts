@@ -13,18 +13,25 @@ const encodings = new Map([
 ]);
 const sampleBytes = 4 * 1024 * 1024;
 
+/** It has no answer for what starts like an image or holds control codes. Strict UTF-8 then tells text from the rest. */
 function encodingOf(bytes: Uint8Array): string {
-  const { encoding, mimeType } = chardet.detect(bytes, { includeEncodings: encodings.keys(), maxBytes: sampleBytes });
-  const label = encodings.get(encoding?.toLowerCase() ?? "");
-  if (label) return label;
-  throw new IngatError("invalid_input", `This is not text (it looks like ${mimeType}). Unpack it, or save it as text.`);
+  const { encoding } = chardet.detect(bytes, { includeEncodings: encodings.keys(), maxBytes: sampleBytes });
+  return encodings.get(encoding?.toLowerCase() ?? "") ?? "utf-8";
 }
 
 // Node 20 reads Windows-1252 as Latin-1, and so loses € and curly quotes, unless it streams.
 const stream = { stream: true };
 
+const notText = (encoding: string, advice: string, cause: unknown) =>
+  new IngatError("invalid_input", `The file is not text in ${encoding}. ${advice}`, { cause });
+
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes, stream);
+  const decoder = new TextDecoder(encodingOf(bytes), { fatal: true });
+  try {
+    return decoder.decode(bytes, stream) + decoder.decode();
+  } catch (cause) {
+    throw notText(decoder.encoding, "Save it as UTF-8 text.", cause);
+  }
 }
 
 /** A file that can be read as text more than once. */
@@ -59,8 +66,11 @@ export async function openText(path: string, given?: string): Promise<TextFile> 
         decoder.decode();
       } catch (cause) {
         if (!(cause instanceof TypeError)) throw unreadable(cause);
-        const message = `The file is not all ${encoding}. Name its encoding with --encoding, such as windows-1252.`;
-        throw new IngatError("invalid_input", message, { cause });
+        throw notText(
+          encoding,
+          "Unpack an archive, save a workbook as CSV, or name the encoding with --encoding.",
+          cause,
+        );
       }
     },
   };

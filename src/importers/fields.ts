@@ -19,7 +19,11 @@ export const aliases = {
 export const ownerKeys = ["user_id", "agent_id", "app_id", "run_id"];
 
 /** `Session ID`, `session_id` and `sessionId` are one name. */
-export const plainName = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+export const plainName = (name: string) =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
 
 export const refusal = (message: string) => new IngatError("invalid_input", message);
 

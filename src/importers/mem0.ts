@@ -29,7 +29,7 @@ export function factOf(fields: Fields, scope: Scope, dates: Dates, line: number)
     ...present({ expiresAt }),
     revisions: [
       {
-        id: digest(text, updated ?? ""),
+        id: digest(text, String(updated && Date.parse(updated))),
         op: "set",
         fragment: text,
         time,

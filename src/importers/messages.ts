@@ -30,7 +30,7 @@ export function eventOf(fields: Fields, dates: Dates, line: number): EventInput 
   const calls = [tool.tool_calls ?? [], tool.function_call ?? []].flat().length > 0;
   const extras = { ...tool, ...(others.length > 0 && { parts: others }) };
   const payload = fromJsonText(fields.take(aliases.payload)) ?? (Object.keys(extras).length > 0 ? extras : undefined);
-  if (!text.trim() && payload === undefined) throw refusal("The row has no content, text or message.");
+  if (!text.trim() && payload === undefined) throw refusal("The row has no content, text, message or memory.");
 
   const event = present({
     id: fields.name(aliases.id),

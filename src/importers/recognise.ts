@@ -56,8 +56,8 @@ export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, d
     event.time ??= around?.time;
     if (event.id === undefined) {
       // From the content, not the line, so that mending one row leaves the ids of the others alone.
-      const { metadata, ...content } = event;
-      const hash = digest(canonicalJson(content));
+      const { metadata, time, ...content } = event;
+      const hash = digest(canonicalJson(content), String(time && new Date(time).getTime()));
       event.id = digest(hash, String(repeats.count(scopeKey(scope) + hash)));
     } else if (around) event.id = digest(around.session, event.id);
     return { line, format, scope, event };

@@ -182,6 +182,7 @@ eachStore("Import", ({ open }) => {
     await expect(memory.import(fileOf('[\n{"content":"One"},\n{"content":'), { scope })).rejects.toThrow(
       /Line 3.*cut off/,
     );
+    await expect(memory.import(fileOf(`// Mine\n${asLines(messages)}`), { scope })).rejects.toThrow("starts on line 2");
     expect(await exported(memory)).toEqual(before);
   });
 });

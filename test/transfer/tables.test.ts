@@ -101,5 +101,6 @@ test("a bad row is reported with the line that it starts on", async () => {
   expect(events).toHaveLength(3);
   await expect(read(`${clean}s3,ana,message,user,"Open\nmore\n`)).rejects.toThrow(/Line 6.*quotation mark/);
   await expect(read("a,b\n1,2\n")).rejects.toThrow("column named content");
-  await expect(read(Buffer.from("PK\x03\x04\0\0\0\0\0\0"))).rejects.toThrow("not text");
+  await expect(read(Buffer.from("PK\x03\x04\0\0\xff\x9c\0\0", "latin1"))).rejects.toThrow("not text");
+  expect((await read("BMI,content\n22,Hello\n", { scope })).events).toHaveLength(1);
 });
