@@ -17,3 +17,7 @@ export function unique<Item>(items: Iterable<Item>): Item[] {
 export function pksOf(rows: readonly { pk: number }[]): number[] {
   return rows.map((row) => row.pk);
 }
+
+export function* slices<T>(items: readonly T[], size = 500): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}

@@ -1,7 +1,8 @@
 import { type Insertable, sql } from "kysely";
 import type { EventType } from "../core/event.ts";
+import { slices } from "../core/lists.ts";
 import { unexpired } from "./conditions.ts";
-import { type Db, inSlices, slices } from "./store.ts";
+import { type Db, inSlices } from "./store.ts";
 import type { EventRow, Tables } from "./tables.ts";
 
 export type NewEventRow = Insertable<Tables["events"]>;

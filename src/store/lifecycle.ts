@@ -1,6 +1,7 @@
 import { sql, type Updateable } from "kysely";
+import { slices } from "../core/lists.ts";
 import { unexpired } from "./conditions.ts";
-import { type Db, inSlices, slices } from "./store.ts";
+import { type Db, inSlices } from "./store.ts";
 import type { EventRow, Tables } from "./tables.ts";
 
 export type EventChange = Updateable<Tables["events"]>;

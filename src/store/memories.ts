@@ -1,7 +1,8 @@
 import type { Insertable, Updateable } from "kysely";
+import { slices } from "../core/lists.ts";
 import type { MemoryKind } from "../core/memory.ts";
 import { unexpired } from "./conditions.ts";
-import { type Db, inSlices, slices } from "./store.ts";
+import { type Db, inSlices } from "./store.ts";
 import type { MemoryRow, Tables } from "./tables.ts";
 
 export type MemoryChange = Updateable<Tables["memories"]>;

@@ -1,5 +1,6 @@
+import { slices } from "../core/lists.ts";
 import type { Rejection } from "../core/memory.ts";
-import { type Db, slices } from "./store.ts";
+import type { Db } from "./store.ts";
 
 const keptPerScope = 200;
 

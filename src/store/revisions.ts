@@ -1,5 +1,6 @@
 import type { Insertable, Updateable } from "kysely";
-import { type Db, inSlices, slices } from "./store.ts";
+import { slices } from "../core/lists.ts";
+import { type Db, inSlices } from "./store.ts";
 import type { EventRow, RevisionRow, Tables } from "./tables.ts";
 
 export type NewSource = Omit<Insertable<Tables["sources"]>, "revision_pk">;

@@ -38,25 +38,6 @@ export function newestSessions(
   return query.orderBy("pk", "desc").limit(limit).execute();
 }
 
-/** Oldest first, each with its scope's key. */
-export function sessionsOfBank(
-  db: Db,
-  bank: string,
-  now: number,
-  { id, afterPk = 0, limit }: { id?: string; afterPk?: number; limit?: number },
-): Promise<(SessionRow & { key: string })[]> {
-  const query = db
-    .selectFrom("sessions")
-    .innerJoin("scopes", "scopes.pk", "scope_pk")
-    .selectAll("sessions")
-    .select("scopes.key")
-    .where((eb) => eb.and({ bank, "sessions.id": id }))
-    .where("sessions.pk", ">", afterPk)
-    .where(unexpired(now))
-    .orderBy("sessions.pk");
-  return (limit === undefined ? query : query.limit(limit)).execute();
-}
-
 function eventsIn(db: Db, scopePk: number, session: string) {
   return db.selectFrom("events").where("scope_pk", "=", scopePk).where("session", "=", session);
 }

@@ -1,4 +1,5 @@
 import type { Kysely } from "kysely";
+import { slices } from "../core/lists.ts";
 import type { Tables } from "./tables.ts";
 
 /** The database, or a transaction on it. */
@@ -26,10 +27,6 @@ export interface Store {
 }
 
 /** Both stores limit a statement's parameters, so long lists go in slices. */
-export function* slices<T>(items: readonly T[], size = 500): Generator<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
-}
-
 export async function inSlices<T, Row>(items: readonly T[], run: (slice: T[]) => Promise<Row[]>): Promise<Row[]> {
   const rows: Row[][] = [];
   for (const slice of slices(items)) rows.push(await run(slice));

@@ -1,5 +1,6 @@
 import { digest } from "../core/ids.ts";
-import { type Db, inSlices, slices } from "./store.ts";
+import { slices } from "../core/lists.ts";
+import { type Db, inSlices } from "./store.ts";
 import type { ScopeRow } from "./tables.ts";
 
 type Owner = Pick<ScopeRow, "bank" | "key">;

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { z } from "zod";
 import { throwIfAborted } from "../../core/errors.ts";
-import { groupBy, pksOf } from "../../core/lists.ts";
+import { groupBy, pksOf, slices } from "../../core/lists.ts";
 import { durationMs } from "../../core/time.ts";
 import { hasExpired } from "../../store/conditions.ts";
 import { eventsByPk } from "../../store/events.ts";
@@ -17,7 +17,7 @@ import {
 import { memoriesByPk } from "../../store/memories.ts";
 import { revisionsOf } from "../../store/revisions.ts";
 import { lockScope } from "../../store/scopes.ts";
-import { type Db, slices } from "../../store/store.ts";
+import type { Db } from "../../store/store.ts";
 import { itemsByPk } from "../../store/values/items.ts";
 import { loadBank } from "../banks.ts";
 import type { BankRef } from "../engine.ts";

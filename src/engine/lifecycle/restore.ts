@@ -1,12 +1,11 @@
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { IngatError } from "../../core/errors.ts";
-import { pksOf, unique } from "../../core/lists.ts";
+import { pksOf, slices, unique } from "../../core/lists.ts";
 import { hasExpired } from "../../store/conditions.ts";
 import { eventsById, eventsByPk } from "../../store/events.ts";
 import { archivedKeys } from "../../store/lifecycle.ts";
 import { memoriesByPk, memoriesWhere } from "../../store/memories.ts";
 import { findSession, saveSession, sessionEvents } from "../../store/sessions.ts";
-import { slices } from "../../store/store.ts";
 import type { EventRow, MemoryRow } from "../../store/tables.ts";
 import type { ScopeRef } from "../engine.ts";
 import { isReadable } from "../events.ts";

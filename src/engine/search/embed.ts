@@ -1,10 +1,10 @@
 import type { EmbedderRuntime } from "../../core/contracts.ts";
-import { groupBy } from "../../core/lists.ts";
+import { groupBy, slices } from "../../core/lists.ts";
 import { encodeCodes } from "../../recall/vectors/quantize.ts";
 import { lockScope } from "../../store/scopes.ts";
 import { type EmbedderRole, holdRole } from "../../store/search/embedders.ts";
 import { type EmbeddedEntry, type WaitingEntry, writeVectors } from "../../store/search/vectors.ts";
-import { type Store, slices } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { type Health, timedOut } from "./patience.ts";
 
 export const entriesPerBatch = 64;

@@ -18,12 +18,10 @@ import {
   newestSessions,
   saveSession,
   sessionEvents,
-  sessionsOfBank,
 } from "../../store/sessions.ts";
 import type { Db } from "../../store/store.ts";
 import type { SessionRow } from "../../store/tables.ts";
-import { requireBank } from "../banks.ts";
-import type { BankRef, Engine, ScopeRef } from "../engine.ts";
+import type { Engine, ScopeRef } from "../engine.ts";
 import { isReadable } from "../events.ts";
 import { type ExpiryOptions, expiryOf } from "../expiry.ts";
 import { changeEvents } from "../lifecycle/archive.ts";
@@ -204,15 +202,4 @@ export async function listSessions(
     (row) => describeSession(row, ref.scope),
     (row) => row.pk,
   );
-}
-
-/** Oldest first. */
-export async function listBankSessions(ref: BankRef, part: { id?: string; afterPk?: number; limit?: number }) {
-  await requireBank(ref);
-  return sessionsOfBank(ref.engine.store.db, ref.bank, ref.engine.clock.now(), part);
-}
-
-/** An id is unique only in its scope, so there can be several. */
-export function findSessionsInBank(ref: BankRef, id: string) {
-  return listBankSessions(ref, { id });
 }

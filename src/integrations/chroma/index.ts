@@ -2,10 +2,10 @@ import type { Embedder } from "../../core/contracts.ts";
 import { asIngatError, IngatError } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
 import { canonicalJson, type JsonObject } from "../../core/json.ts";
+import { slices } from "../../core/lists.ts";
 import { parse } from "../../core/shapes.ts";
 import type { DocumentPassages, FindPassages, KnowledgeBackend } from "../../knowledge/backend.ts";
 import { collectionNameShape } from "../../knowledge/document.ts";
-import { slices } from "../../store/store.ts";
 import { type ChromaClient, type ChromaCollection, type ChromaMetadata, holding } from "./client.ts";
 import { findPassages } from "./find.ts";
 

@@ -1,4 +1,5 @@
-import { type Db, inSlices, slices } from "../store.ts";
+import { slices } from "../../core/lists.ts";
+import { type Db, inSlices } from "../store.ts";
 import type { ChunkRow, DocumentRow } from "./tables.ts";
 
 const described = ["id", "title", "format", "metadata", "created_at", "updated_at"] as const;

@@ -1,6 +1,7 @@
+import { slices } from "../../core/lists.ts";
 import type { Scope } from "../../core/scope.ts";
 import { unexpired } from "../conditions.ts";
-import { type Db, slices } from "../store.ts";
+import type { Db } from "../store.ts";
 import type { EventRow, SessionRow } from "../tables.ts";
 import { type Stretch, scopesWith, stretchOf } from "./listing.ts";
 

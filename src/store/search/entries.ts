@@ -1,4 +1,5 @@
-import { type Db, inSlices, type Store, slices } from "../store.ts";
+import { slices } from "../../core/lists.ts";
+import { type Db, inSlices, type Store } from "../store.ts";
 import { parameter } from "./sql.ts";
 import { logRemovals, outdateCaches, takeVersions } from "./versions.ts";
 

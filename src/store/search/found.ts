@@ -1,5 +1,6 @@
+import { slices } from "../../core/lists.ts";
 import { unexpired } from "../conditions.ts";
-import { type Db, type Store, slices } from "../store.ts";
+import type { Db, Store } from "../store.ts";
 import type { EventRow, MemoryRow } from "../tables.ts";
 import { amongIntegers, parameter } from "./sql.ts";
 

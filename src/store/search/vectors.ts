@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import { type Db, type Store, slices } from "../store.ts";
+import { slices } from "../../core/lists.ts";
+import type { Db, Store } from "../store.ts";
 import { amongIntegers, parameter } from "./sql.ts";
 import { takeVersions } from "./versions.ts";
 

@@ -1,6 +1,7 @@
 import { digest } from "../../core/ids.ts";
+import { slices } from "../../core/lists.ts";
 import { unexpired } from "../conditions.ts";
-import { type Db, inSlices, slices } from "../store.ts";
+import { type Db, inSlices } from "../store.ts";
 import type { ItemRow } from "./tables.ts";
 
 export interface Address {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { IngatError } from "../../../core/errors.ts";
 import { newId } from "../../../core/ids.ts";
 import { canonicalJson, type Json, type JsonObject, own, present } from "../../../core/json.ts";
-import { groupBy, pksOf } from "../../../core/lists.ts";
+import { groupBy, pksOf, slices } from "../../../core/lists.ts";
 import { scopeKey, scopeShape } from "../../../core/scope.ts";
 import { jsonObjectShape, textShape } from "../../../core/shapes.ts";
 import type { ScopeRef } from "../../../engine/engine.ts";
@@ -13,7 +13,6 @@ import { setProfile } from "../../../engine/profiles.ts";
 import { existingScope, scopeOf, writeScope } from "../../../engine/scopes.ts";
 import { memoriesByPk, memoriesWhere } from "../../../store/memories.ts";
 import { revisionsOf } from "../../../store/revisions.ts";
-import { slices } from "../../../store/store.ts";
 import type { MemoryRow } from "../../../store/tables.ts";
 import { type BankCall, enterScope } from "../call.ts";
 import { memoryTypeShape } from "../config/shape.ts";
@@ -31,6 +30,7 @@ import {
   read,
   revisionFields,
   revisionOptions,
+  unlessEmpty,
 } from "../wire/shapes.ts";
 import { topicIdsShape, topicName } from "../wire/topics.ts";
 import { filterFields, memoryListing } from "./read.ts";
@@ -50,7 +50,7 @@ const memoryFields = {
 };
 
 const createShape = message({ ...memoryFields, scope: newScopeShape });
-const updateShape = message({ ...memoryFields, scope: scopeShape.optional() });
+const updateShape = message({ ...memoryFields, scope: unlessEmpty(scopeShape) });
 
 const idShape = message({
   memoryId: z
@@ -160,7 +160,9 @@ function restate(ref: ScopeRef, id: string, options: CallerOptions): Promise<Mem
     const last = (await revisionsOf(write.tx, [row.pk])).at(-1);
     if (!last) return row;
     const restores = { saidAt: last.said_at, sequence: last.sequence, ordinal: last.ordinal };
-    return (await addCallerClaim(write, row, { op: "clear", restores }, options)).memory;
+    // Dated now, it would overrule a newer statement that is still waiting to be learned.
+    const time = { ms: last.said_at, offset: 0 };
+    return (await addCallerClaim(write, row, { op: "clear", restores }, { ...options, time })).memory;
   });
 }
 
