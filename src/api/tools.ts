@@ -62,7 +62,7 @@ export const agentTools = {
       const text = parse(filledTextShape, withoutRecalled(input.text), "What is new in `text`");
       // Twice in a row is a retry. Said again later, it is the newest statement again.
       const [newest] = (await memory.events.list({ limit: 1 })).items;
-      const event = { id: newest?.text === text ? newest.id : randomUUID(), text };
+      const event = { id: newest?.role === "user" && newest.text === text ? newest.id : randomUUID(), text };
       const patience = AbortSignal.timeout(learningWaitMs);
       try {
         const { changes } = await untilAborted(memory.remember(event, { onConflict: "skip" }), patience);
