@@ -140,7 +140,4 @@ const dump = execFileSync("pg_dump", ["--schema=format_fixture", "--inserts", "-
 });
 execFileSync("psql", [url, "--quiet", "--command", "drop schema format_fixture cascade"], { stdio: "ignore" });
 // Without psql's own commands and the session's settings, any client can load it into any version.
-writeFileSync(
-  fixture("postgres.sql"),
-  dump.replace(/^(--|\\|SET |SELECT pg_catalog\.set_config).*\n/gm, "").replace(/\n{2,}/g, "\n"),
-);
+writeFileSync(fixture("postgres.sql"), dump.replace(/^(--|\\|SET |SELECT pg_catalog\.set_config).*\n/gm, ""));

@@ -18,7 +18,7 @@ import {
   updateSession,
 } from "../../engine/sessions/sessions.ts";
 import { appendTurns, clearSession, popTurn, readTranscript } from "../../engine/sessions/turns.ts";
-import { readWindow, windowResult } from "../../engine/sessions/window.ts";
+import { windowResult } from "../../engine/sessions/window-result.ts";
 import { scopeOperation } from "../operation.ts";
 
 const named = z.strictObject({ id: nameShape });
@@ -108,7 +108,11 @@ export const sessionOperations = {
     access: "read",
     input: named.extend({ maxTokens: z.int().min(0).max(2_000_000).default(4000) }),
     output: windowResult,
-    run: (ref, { id, maxTokens }) => readWindow(ref, id, maxTokens),
+    async run(ref, { id, maxTokens }) {
+      // It brings the tokenizer, which would add a third to every start.
+      const { readWindow } = await import("../../engine/sessions/window.ts");
+      return readWindow(ref, id, maxTokens);
+    },
   }),
   "sessions.pop": scopeOperation({
     summary: "Undo a session's newest turn, and what was learned from it.",

@@ -1,6 +1,4 @@
-import { z } from "zod";
 import { asIngatError } from "../../core/errors.ts";
-import { eventResult } from "../../core/event.ts";
 import { countTokens } from "../../core/tokens.ts";
 import { countTurns, turnsOf } from "../../store/sessions.ts";
 import type { EventRow, SessionRow } from "../../store/tables.ts";
@@ -9,26 +7,11 @@ import { describeEvent } from "../events.ts";
 import { cutsIn } from "./cuts.ts";
 import { queueRollingSummary, rollingSummary } from "./rolling.ts";
 import { existingSession } from "./sessions.ts";
-
-export const windowResult = z.object({
-  /** Stands in for the omitted turns, a point to a line. Absent until one has been made. */
-  summary: z.string().optional(),
-  /** The newest turns, oldest first. */
-  turns: z.array(eventResult),
-  /** How many earlier turns were left out. */
-  omitted: z.int(),
-  /** The newest turn alone was over the budget, so only the end of its text is here, without its payload. */
-  truncated: z.literal(true).optional(),
-  tokens: z.int(),
-});
-
-/** As much of a session as fits a token budget. */
-export type SessionWindow = z.infer<typeof windowResult>;
+import type { SessionWindow } from "./window-result.ts";
 
 /** What chat formats spend on a message's role and delimiters. */
 const tokensPerTurn = 4;
 const turnsPerRead = 100;
-/** Counting one long unbroken run takes quadratic time. */
 const pieces = /[\s\S]{1,4000}/gu;
 
 /** Stops counting once past `limit`. */
