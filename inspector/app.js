@@ -1,5 +1,5 @@
 import { readAccess } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, recoverFocus } from "./dom.js";
 import { scopeText } from "./format.js";
 import { keyPrompt } from "./key.js";
 import { failure } from "./loading.js";
@@ -86,6 +86,7 @@ addEventListener("refresh", ({ detail: region }) => {
   if (region) shown.delete(region);
   else shown.clear();
   draw();
+  recoverFocus();
 });
 addEventListener("unauthenticated", () => grant && start());
 addEventListener("keydown", ({ key }) => {

@@ -1,4 +1,4 @@
-import { fill, h } from "./dom.js";
+import { fill, h, recoverFocus } from "./dom.js";
 import { failure } from "./loading.js";
 
 /** A modal form. It closes when `submit` resolves, and shows the reason when that rejects. */
@@ -17,9 +17,13 @@ export function ask({ title, body, action, danger, submit }) {
     }
     confirm.ariaBusy = null;
   }
+  function onclose() {
+    dialog.remove();
+    recoverFocus();
+  }
   const cancel = h("button", { type: "button", autofocus: Boolean(danger), onclick: () => dialog.close() }, "Cancel");
   const form = h("form.stacked", { onsubmit }, h("h2", title), body, problem, h(".actions", cancel, confirm));
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, form);
+  const dialog = h("dialog", { "aria-label": title, onclose }, form);
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -47,6 +47,12 @@ export function table(headings, rows) {
   return h(".scrolls", { tabindex: 0 }, h("table", h("thead", head), h("tbody", body)));
 }
 
+/** When the control that had the focus is gone, a keyboard carries on from what took its place. */
+export function recoverFocus() {
+  if (document.activeElement !== document.body) return;
+  (document.querySelector(".detailed .detail") ?? document.querySelector(".content"))?.focus({ preventScroll: true });
+}
+
 let toastTimer;
 
 export function toast(message) {

@@ -81,6 +81,6 @@ export function profiles(call) {
     );
   }
   show();
-  const hint = h("p.muted", "Open a field to see how it changed, and who said so.");
+  const hint = h("p.muted", "Open a field to see how it changed.");
   return [h(".toolbar", hint, h(".actions", h("label.beside", "As of", date), now)), cards];
 }

@@ -9,7 +9,7 @@ function reasons({ parts, words }, best) {
     .filter(([, part]) => Math.abs(part) >= 0.005)
     .map(([name, part]) => [
       h("span", name),
-      h("meter", { value: Math.abs(part), max: best, "aria-label": name }),
+      h(part < 0 ? "meter.against" : "meter", { value: Math.abs(part), max: best, "aria-label": name }),
       h("span", part.toFixed(2)),
     ]);
   const matched =

@@ -12,7 +12,10 @@ const leadIn = 2;
 
 function sessionRow({ id, updatedAt, endedAt }) {
   const state = endedAt ? badge("ended") : badge("open", "good");
-  return h("li", link(".row", { session: id }, h(".stack", words(id), meta(moment(updatedAt))), state));
+  return h(
+    "li",
+    link(".row", { session: id }, h(".stack", words(id), meta(h("span", "Last written ", moment(updatedAt)))), state),
+  );
 }
 
 export function sessions(call) {

@@ -51,7 +51,7 @@ export function parseJson(text: string, source: string): unknown {
     const line = text.slice(0, Number(position)).split("\n").length;
     const place = position && text.trim().includes("\n") ? ` at line ${line}` : "";
     throw usageError(
-      `${source} is not valid JSON${place}. JSON needs straight double quotes, and allows no comments or trailing commas.`,
+      `${source} is not valid JSON${place}. JSON needs straight double quotes, and allows no comments, trailing commas or code fences.`,
     );
   }
 }

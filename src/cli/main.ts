@@ -2,9 +2,14 @@
 import { runProgram } from "./program.ts";
 
 const stopping = new AbortController();
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  // A second signal does not wait for the command to finish what it has in hand.
-  process.on(signal, () => (stopping.signal.aborted ? process.exit(130) : stopping.abort()));
+const patienceMs = 20_000;
+
+/** A signal lets the command finish what it has in hand. A second one, or too long a wait, does not. */
+function stop(): void {
+  setTimeout(() => process.exit(130), stopping.signal.aborted ? 0 : patienceMs).unref();
+  stopping.abort();
 }
+
+process.on("SIGINT", stop).on("SIGTERM", stop);
 
 process.exitCode = await runProgram(process.argv.slice(2), process, stopping.signal);

@@ -74,7 +74,7 @@ describe("remember", () => {
 test("profile set reads values by the schema, and profile reads the past", async () => {
   const { ingat, json, file } = workspace();
   const config = file("ingat.json", { profiles: { user: userSchema } });
-  const set = ["profile", "set", "user", "--config", config];
+  const set = ["profile", "set", "user", "--scope", "user_id=ana", "--config", config];
   expect(
     await json([...set, "city=Paris", "zip=75001", "age=34", "languages=French,English", "--time", "2025-01-01"]),
   ).toEqual({

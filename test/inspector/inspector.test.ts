@@ -1,3 +1,4 @@
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createKey, revokeKey } from "../../src/server/keys.ts";
 import { manualClock } from "../../src/testing/index.ts";
@@ -9,7 +10,7 @@ const chromium = needs("INGAT_TEST_CHROMIUM", "Set it to the path of Chromium or
 const tabs = ["Profiles", "Facts", "Entities", "Procedures", "Sessions", "Events", "Archive", "Playground"];
 
 describe.skipIf(!chromium)("the inspector in Chromium", { timeout: 120_000 }, () => {
-  let browser;
+  let browser: Browser;
   beforeAll(async () => {
     browser = await launch(chromium);
   });
@@ -240,7 +241,7 @@ describe.skipIf(!chromium)("the inspector in Chromium", { timeout: 120_000 }, ()
   test("it works by keyboard alone, and focus comes back from a timeline", async () => {
     const { page, memory, url, sees } = await visit();
     const ana = await addSample(memory);
-    const focused = () => page.evaluate(() => document.activeElement.innerText.replace(/\s+/g, " ").trim());
+    const focused = () => page.evaluate(() => document.activeElement.textContent.trim());
     async function press(label) {
       for (let stops = 0; !label.test(await focused()); stops++) {
         expect(stops).toBeLessThan(50);
@@ -252,7 +253,7 @@ describe.skipIf(!chromium)("the inspector in Chromium", { timeout: 120_000 }, ()
     await sees("budi", ".side");
     await press(/^user_id ana$/);
     await sees("Lyon");
-    await press(/^city Lyon/);
+    await press(/^cityLyon/);
     await sees("Bandung", ".detail");
     await page.keyboard.press("Escape");
     await page.locator(".detail").waitFor({ state: "hidden" });
@@ -264,6 +265,7 @@ describe.skipIf(!chromium)("the inspector in Chromium", { timeout: 120_000 }, ()
     await page.keyboard.type("Nice");
     await press(/^Save$/);
     await sees("Nice", ".content");
+    await page.locator(".detail:focus").waitFor();
     expect((await ana.profile("user-profile")).city).toBe("Nice");
   });
 
