@@ -296,6 +296,21 @@ eachServer("Memory Bank's ingest", (start) => {
     expect(found.map(({ memory }) => [memory.fact, memory.metadata])).toEqual([["I moved to Nice", { b: text("1") }]]);
   });
 
+  it("lets a waiting event replace a fact whose metadata was updated meanwhile", async () => {
+    const { api, bank, clock, generate, facts } = await start();
+    const [{ memory }] = await generate("I live in Lyon");
+    clock.advance("1s");
+    const { name } = await api.post(`${bank}:ingestEvents`, {
+      ...events("I moved to Nice"),
+      ...rule({ idle_duration: "60s" }),
+    });
+    clock.advance("1s");
+    await api.patch(memory.name, { metadata: { seen: text("1") } });
+    clock.advance("1m");
+    await api.get(name);
+    expect(await facts()).toEqual(["I moved to Nice"]);
+  });
+
   it("learns an event that a session of the same scope holds under the same id", async () => {
     const { api, bank, facts } = await start();
     const session = (await api.post(`${bank}/sessions`, { userId: "ana" })).response.name;

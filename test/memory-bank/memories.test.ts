@@ -84,10 +84,11 @@ eachServer("Memory Bank's memories", (start) => {
   it("updates the fields that are present or masked, and never the scope", async () => {
     const { api, create } = await start();
     const { name } = await create("I like tea", { metadata, displayName: "Tea", ttl: "60s" });
-    const operation = await api.patch(name, { fact: "I like green tea", scope: ana });
+    const operation = await api.patch(name, { fact: "I like green tea", scope: ana, metadata: {}, displayName: "" });
     expect(operation.response).toMatchObject({ fact: "I like green tea", metadata, displayName: "Tea" });
     expect(await api.get(operation.name)).toEqual(operation);
     await api.patch(`${name}?updateMask=display_name,expire_time,metadata`, {
+      scope: {},
       fact: "Ignored",
       metadata: { user_id: { stringValue: "budi" } },
     });

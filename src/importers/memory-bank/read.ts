@@ -7,11 +7,11 @@ import { canonicalJson, isJsonObject, type Json, type JsonObject, own, present }
 import { type Scope, scopeContains, scopeKey, scopeShape } from "../../core/scope.ts";
 import { jsonObjectShape, parse } from "../../core/shapes.ts";
 import type { Written } from "../../engine/transfer/format.ts";
-import { configShape } from "../../server/memory-bank/config/shape.ts";
-import { nativeConfig } from "../../server/memory-bank/config/translate.ts";
-import { metadataShape } from "../../server/memory-bank/wire/metadata.ts";
-import { labelsShape, message, preciseTimeShape } from "../../server/memory-bank/wire/shapes.ts";
-import { topicIdsShape, topicName } from "../../server/memory-bank/wire/topics.ts";
+import { configShape } from "../../memory-bank/config/shape.ts";
+import { nativeConfig } from "../../memory-bank/config/translate.ts";
+import { metadataShape } from "../../memory-bank/metadata.ts";
+import { labelsShape, message, preciseTimeShape } from "../../memory-bank/shapes.ts";
+import { topicIdsShape, topicName } from "../../memory-bank/topics.ts";
 import { refusal } from "../fields.ts";
 import type { MemoryBankSource, Piece, Settings } from "../types.ts";
 import { BankReader } from "./rest.ts";

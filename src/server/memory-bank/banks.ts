@@ -7,20 +7,20 @@ import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.t
 import { formatTime } from "../../core/time.ts";
 import { changeBank, createBank } from "../../engine/banks.ts";
 import { forgetBank } from "../../engine/erasure/forget.ts";
+import { configShape, type GoogleConfig } from "../../memory-bank/config/shape.ts";
+import { googleConfig, nativeConfig } from "../../memory-bank/config/translate.ts";
+import { keptMessageShape } from "../../memory-bank/content.ts";
+import { FailedPrecondition } from "../../memory-bank/errors.ts";
+import { child } from "../../memory-bank/path.ts";
+import { fieldsOf, isEmpty, labelsShape, message, read } from "../../memory-bank/shapes.ts";
 import { allBanks } from "../../store/banks.ts";
 import { holdsData } from "../../store/memory-bank/banks.ts";
 import { authorize } from "../grant.ts";
 import { type BankCall, type BankNotes, type Call, defaultLocation, notesOf, onBank } from "./call.ts";
-import { configShape, type GoogleConfig } from "./config/shape.ts";
-import { googleConfig, nativeConfig } from "./config/translate.ts";
-import { FailedPrecondition } from "./errors.ts";
 import { compileFilter } from "./filter/compile.ts";
+import { Mask } from "./mask.ts";
 import { finish, finished, type Operation } from "./operations.ts";
-import { keptMessageShape } from "./wire/content.ts";
-import { Mask } from "./wire/mask.ts";
-import { listShape, positionIn, sizeOf } from "./wire/paging.ts";
-import { child } from "./wire/path.ts";
-import { fieldsOf, labelsShape, message, read } from "./wire/shapes.ts";
+import { listShape, positionIn, sizeOf } from "./paging.ts";
 
 /** `memoryBanks` has another name for one field of the configuration. */
 const engineField = (name: string) => (name === "unstructuredMemoryConfigs" ? "customizationConfigs" : name);
@@ -119,10 +119,6 @@ export async function updateBank(call: BankCall): Promise<Operation> {
   });
   const updated = onBank(call, row);
   return finish(updated, { kind: "bank" }, {}, showBank(updated));
-}
-
-function isEmpty(value: unknown): boolean {
-  return value === undefined || value === "" || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
 }
 
 function overlaid(shown: GoogleConfig, given: GoogleConfig): GoogleConfig {

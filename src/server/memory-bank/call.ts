@@ -3,12 +3,12 @@ import type { BankConfig } from "../../core/bank.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Scope } from "../../core/scope.ts";
 import type { Engine, ScopeRef } from "../../engine/engine.ts";
+import type { GoogleConfig } from "../../memory-bank/config/shape.ts";
+import { notFound } from "../../memory-bank/errors.ts";
+import type { ResourcePath } from "../../memory-bank/path.ts";
 import { findBankByEither } from "../../store/memory-bank/banks.ts";
 import type { BankRow } from "../../store/tables.ts";
 import { authorize, type Grant, permits } from "../grant.ts";
-import type { GoogleConfig } from "./config/shape.ts";
-import { notFound } from "./errors.ts";
-import type { ResourcePath } from "./wire/path.ts";
 
 /** How long a request waits for learning. */
 export interface Patience {

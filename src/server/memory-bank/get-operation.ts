@@ -1,15 +1,15 @@
 import { scopeOf } from "../../engine/scopes.ts";
+import { notFound, operationError } from "../../memory-bank/errors.ts";
+import { child } from "../../memory-bank/path.ts";
 import { findBankByEither } from "../../store/memory-bank/banks.ts";
 import { findOperation } from "../../store/memory-bank/operations.ts";
 import { authorize } from "../grant.ts";
 import { deletionId, deletionName, showBank } from "./banks.ts";
 import { type BankCall, type Call, enterBank, enterScope, reaches } from "./call.ts";
-import { notFound, operationError } from "./errors.ts";
 import { followLearning } from "./learning/follow.ts";
 import { findMemory, showMemory } from "./memories/show.ts";
 import { finished, type Operation, type Outcome, operationName, ownerOf } from "./operations.ts";
 import { findSession, showSession } from "./sessions/show.ts";
-import { child } from "./wire/path.ts";
 
 /** A bank's deletion leaves no row, so its operation is answered from the bank's absence. */
 export async function getBankOperation(call: Call): Promise<Operation> {

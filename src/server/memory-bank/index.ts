@@ -1,14 +1,14 @@
 import { Hono } from "hono";
 import { own } from "../../core/json.ts";
 import type { Engine } from "../../engine/engine.ts";
+import { notFound } from "../../memory-bank/errors.ts";
+import { parsePath } from "../../memory-bank/path.ts";
 import { readJson } from "../body.ts";
 import type { ServerEnv } from "../grant.ts";
 import type { Patience } from "./call.ts";
-import { notFound } from "./errors.ts";
 import { routes } from "./routes.ts";
-import { parsePath } from "./wire/path.ts";
 
-export { googleErrorResponse } from "./errors.ts";
+export { googleErrorResponse } from "../../memory-bank/errors.ts";
 
 const defaultPatience: Patience = { generateMs: 10_000, pollMs: 1000, workerMs: 3000 };
 

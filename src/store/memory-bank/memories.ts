@@ -8,24 +8,23 @@ import { type Stretch, scopesWith, stretchOf } from "./listing.ts";
 /** With its scope's key. */
 export type ScopedMemory = MemoryRow & { key: string };
 
-function unexpiredMemories(db: Db, bank: string, now: number) {
+function unexpiredMemories(db: Db, now: number) {
   return db
     .selectFrom("memories")
     .innerJoin("scopes", "scopes.pk", "scope_pk")
     .selectAll("memories")
     .select("scopes.key")
-    .where("memories.bank", "=", bank)
     .where(unexpired(now));
 }
 
 /** Deleted or not. */
 export function findScopedMemory(db: Db, bank: string, id: string, now: number): Promise<ScopedMemory | undefined> {
-  return unexpiredMemories(db, bank, now).where("id", "=", id).executeTakeFirst();
+  return unexpiredMemories(db, now).where("memories.bank", "=", bank).where("id", "=", id).executeTakeFirst();
 }
 
 export interface MemorySelection {
   kinds: readonly MemoryKind[];
-  /** One scope, by its key. */
+  /** One of the bank's scopes. */
   scopePk?: number;
   containing?: Scope[];
 }
@@ -37,7 +36,9 @@ export function memoriesOfBank(
   { kinds, scopePk, containing = [] }: MemorySelection,
   stretch: Stretch<"created_at" | "updated_at">,
 ): Promise<ScopedMemory[]> {
-  let query = unexpiredMemories(db, bank, now).where("kind", "in", kinds).where("value", "is not", null);
+  let query = unexpiredMemories(db, now).where("kind", "in", kinds).where("value", "is not", null);
+  // Naming the bank beside a scope would let the planner walk the whole bank in order.
+  if (scopePk === undefined && containing.length === 0) query = query.where("memories.bank", "=", bank);
   if (scopePk !== undefined) query = query.where("scope_pk", "=", scopePk);
   if (containing.length > 0) query = query.where("scope_pk", "in", scopesWith(db, bank, containing));
   return stretchOf(query, "memories", stretch);

@@ -3,8 +3,8 @@ import { IngatError, messageOf } from "../../../core/errors.ts";
 import { isJsonObject, own } from "../../../core/json.ts";
 import { checkScope, type Scope, scopeKey } from "../../../core/scope.ts";
 import { parseTime } from "../../../core/time.ts";
-import { invalid } from "../errors.ts";
-import { camelCase } from "../wire/shapes.ts";
+import { invalid } from "../../../memory-bank/errors.ts";
+import { camelCase } from "../../../memory-bank/shapes.ts";
 import { type Expression, type Operator, parseFilter, type Term } from "./parse.ts";
 
 /** What a filter can test of a row. A name with a dot, such as `topics.managedMemoryTopic`, is one field. */

@@ -1,8 +1,8 @@
 import { IngatError } from "../../../core/errors.ts";
+import { invalid } from "../../../memory-bank/errors.ts";
 import { requestLimits } from "../../body.ts";
-import { invalid } from "../errors.ts";
 
-export const filterLimits = { length: requestLimits.filterLength, nesting: 32 } as const;
+const filterLimits = { length: requestLimits.filterLength, nesting: 32 } as const;
 
 export type Operator = "=" | "!=" | "<" | "<=" | ">" | ">=" | ":" | "=~";
 

@@ -3,12 +3,12 @@ import { IngatError } from "../../../core/errors.ts";
 import { groupBy } from "../../../core/lists.ts";
 import type { Engine, ScopeRef } from "../../../engine/engine.ts";
 import { changesOfJobs } from "../../../engine/learning/remember.ts";
+import { operationError } from "../../../memory-bank/errors.ts";
 import { jobsById } from "../../../store/jobs.ts";
 import { anyLeaseHeld } from "../../../store/memory-bank/operations.ts";
 import type { JobRow } from "../../../store/tables.ts";
 import { concealedMessages } from "../../faults.ts";
 import type { BankCall } from "../call.ts";
-import { operationError } from "../errors.ts";
 import { findMemory, isShown, memoryName, revisionName, showMemory } from "../memories/show.ts";
 import { finished, type LearningOutcome, type Operation } from "../operations.ts";
 

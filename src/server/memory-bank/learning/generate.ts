@@ -7,12 +7,12 @@ import { filledTextShape } from "../../../core/shapes.ts";
 import type { ScopeRef } from "../../../engine/engine.ts";
 import { type NewEvent, record } from "../../../engine/record.ts";
 import { existingScope } from "../../../engine/scopes.ts";
+import { invalid } from "../../../memory-bank/errors.ts";
+import { message, newScopeShape, read, unlessEmpty } from "../../../memory-bank/shapes.ts";
+import { topicIdsShape, topicName } from "../../../memory-bank/topics.ts";
 import type { JobRow } from "../../../store/tables.ts";
 import { type BankCall, enterScope } from "../call.ts";
-import { invalid } from "../errors.ts";
 import { keepOperation, type LearningOutcome, type Operation } from "../operations.ts";
-import { message, newScopeShape, read } from "../wire/shapes.ts";
-import { topicIdsShape, topicName } from "../wire/topics.ts";
 import { followLearning } from "./follow.ts";
 import { learnSession, sessionSourceShape } from "./from-session.ts";
 import { contentsShape, learningFields, learnOptions } from "./request.ts";
@@ -26,7 +26,7 @@ const generateShape = message({
   directContentsSource: contentsShape.optional(),
   vertexSessionSource: sessionSourceShape.optional(),
   directMemoriesSource: message({ directMemories: directMemoriesShape }).optional(),
-  scope: newScopeShape.optional(),
+  scope: unlessEmpty(newScopeShape),
   disableConsolidation: z.boolean().optional(),
   allowedTopics: topicIdsShape.optional(),
   ...learningFields,

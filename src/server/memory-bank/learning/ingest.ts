@@ -5,16 +5,16 @@ import { nameShape } from "../../../core/shapes.ts";
 import { appendEvents, redactEvents } from "../../../engine/record.ts";
 import { redacted } from "../../../engine/redaction.ts";
 import { writeScope } from "../../../engine/scopes.ts";
+import { checkTrigger, flushRuleOf, triggerShape } from "../../../memory-bank/config/shape.ts";
+import { message, newScopeShape, read, unlessEmpty } from "../../../memory-bank/shapes.ts";
 import { jobsOfEvents } from "../../../store/jobs.ts";
 import { type BankCall, enterScope } from "../call.ts";
-import { checkTrigger, flushRuleOf, triggerShape } from "../config/shape.ts";
 import { finished, keepOperation, type Operation } from "../operations.ts";
-import { message, newScopeShape, read } from "../wire/shapes.ts";
 import { contentsShape, learningFields, learnOptions, learnStored } from "./request.ts";
 
 const ingestShape = message({
   scope: newScopeShape,
-  streamId: nameShape.or(z.literal("")).optional(),
+  streamId: unlessEmpty(nameShape),
   directContentsSource: contentsShape.optional(),
   generationTriggerConfig: triggerShape.optional(),
   forceFlush: z.boolean().optional(),
@@ -28,7 +28,7 @@ function batching({ config, notes }: BankCall, request: z.output<typeof ingestSh
   const rule = hasOwn ? flushRuleOf(own) : config.flush;
   const trigger = hasOwn ? own : notes.config?.generationConfig?.generationTriggerConfig;
   return {
-    stream: request.streamId || "default",
+    stream: request.streamId ?? "default",
     flush: request.forceFlush || Object.keys(rule).length === 0 ? "now" : rule,
     overlap: trigger?.generationRule?.overlapEventCount || undefined,
   };

@@ -8,15 +8,15 @@ import { timeShape } from "../../../core/time.ts";
 import { queueLearning } from "../../../engine/learning/enqueue.ts";
 import type { NewEvent } from "../../../engine/record.ts";
 import type { ScopeWrite } from "../../../engine/scopes.ts";
+import { asEvent, contentShape, isPlainText } from "../../../memory-bank/content.ts";
+import { metadataShape } from "../../../memory-bank/metadata.ts";
+import { enumShape, message, revisionFields, revisionOptions, unlessEmpty } from "../../../memory-bank/shapes.ts";
 import { markLearnable } from "../../../store/memory-bank/sessions.ts";
 import type { EventRow, JobRow } from "../../../store/tables.ts";
-import { asEvent, contentShape, isPlainText } from "../wire/content.ts";
-import { metadataShape } from "../wire/metadata.ts";
-import { enumShape, message, revisionFields, revisionOptions } from "../wire/shapes.ts";
 
 /** What generate and ingest share. */
 export const learningFields = {
-  metadata: metadataShape.optional(),
+  metadata: unlessEmpty(metadataShape),
   metadataMergeStrategy: enumShape({ OVERWRITE: 1, MERGE: 2, REQUIRE_EXACT_MATCH: 3 }),
   ...revisionFields,
 };
@@ -37,12 +37,12 @@ export function learnOptions(
 
 const eventShape = message({
   content: contentShape,
-  eventId: nameShape.or(z.literal("")).optional(),
+  eventId: unlessEmpty(nameShape),
   eventTime: timeShape.optional(),
 }).transform(
   ({ content, eventId, eventTime }): NewEvent => ({
     ...asEvent(content),
-    id: eventId || undefined,
+    id: eventId,
     time: eventTime,
     payload: isPlainText(content) ? undefined : { content: content as JsonObject },
   }),

@@ -5,26 +5,17 @@ import type { MemoryKind } from "../../../core/memory.ts";
 import { type Scope, scopeShape } from "../../../core/scope.ts";
 import { readProfiles } from "../../../engine/profiles.ts";
 import { existingScope, scopeOf } from "../../../engine/scopes.ts";
+import { memoryTypeShape } from "../../../memory-bank/config/shape.ts";
+import { invalid } from "../../../memory-bank/errors.ts";
+import { type FilterGroups, filterGroupsShape, matchesGroups } from "../../../memory-bank/metadata.ts";
+import { countShape, message, read } from "../../../memory-bank/shapes.ts";
 import { hasExpired } from "../../../store/conditions.ts";
 import { memoriesByPk } from "../../../store/memories.ts";
 import { type MemorySelection, memoriesOfBank, type ScopedMemory } from "../../../store/memory-bank/memories.ts";
 import type { ScopeRow } from "../../../store/tables.ts";
 import { type BankCall, enterScope, keyLimits } from "../call.ts";
-import { memoryTypeShape } from "../config/shape.ts";
-import { invalid } from "../errors.ts";
 import { compileFilter, scopeIn } from "../filter/compile.ts";
-import { type FilterGroups, filterGroupsShape, matchesGroups } from "../wire/metadata.ts";
-import {
-  type Listing,
-  listShape,
-  newestFirst,
-  pageFields,
-  pageOf,
-  readOrder,
-  scan,
-  timeColumns,
-} from "../wire/paging.ts";
-import { countShape, message, read } from "../wire/shapes.ts";
+import { type Listing, listShape, newestFirst, pageFields, pageOf, readOrder, scan, timeColumns } from "../paging.ts";
 import { memoryTypeOf, requireMemory, showMemory, shownKinds, topicsOf } from "./show.ts";
 
 export const filterFields = { filter: z.string().optional(), filterGroups: filterGroupsShape.optional() };

@@ -7,15 +7,15 @@ import { describeRevisions } from "../../../engine/memories/describe.ts";
 import { rollBack } from "../../../engine/memories/edit.ts";
 import { asClaim } from "../../../engine/memories/refold.ts";
 import { scopeOf } from "../../../engine/scopes.ts";
+import { notFound } from "../../../memory-bank/errors.ts";
+import { message, read } from "../../../memory-bank/shapes.ts";
 import { hasExpired } from "../../../store/conditions.ts";
 import { revisionsOf } from "../../../store/revisions.ts";
 import type { MemoryRow, RevisionRow } from "../../../store/tables.ts";
 import { type BankCall, enterScope } from "../call.ts";
-import { notFound } from "../errors.ts";
 import { compileFilter } from "../filter/compile.ts";
 import { finish, type Operation } from "../operations.ts";
-import { listShape, positionIn, sizeOf } from "../wire/paging.ts";
-import { message, read } from "../wire/shapes.ts";
+import { listShape, positionIn, sizeOf } from "../paging.ts";
 import { fieldData, requireMemory, revisionName } from "./show.ts";
 import { placeOf } from "./write.ts";
 

@@ -2,13 +2,13 @@ import type { Json } from "../../../core/json.ts";
 import type { MemoryKind } from "../../../core/memory.ts";
 import { formatOptionalTime, formatTime } from "../../../core/time.ts";
 import { scopeOf } from "../../../engine/scopes.ts";
+import { notFound } from "../../../memory-bank/errors.ts";
+import { typedMetadata } from "../../../memory-bank/metadata.ts";
+import { child } from "../../../memory-bank/path.ts";
+import { type TopicId, topicId } from "../../../memory-bank/topics.ts";
 import { findScopedMemory, type ScopedMemory } from "../../../store/memory-bank/memories.ts";
 import type { MemoryRow } from "../../../store/tables.ts";
 import { type BankCall, reaches } from "../call.ts";
-import { notFound } from "../errors.ts";
-import { typedMetadata } from "../wire/metadata.ts";
-import { child } from "../wire/path.ts";
-import { type TopicId, topicId } from "../wire/topics.ts";
 
 /** Entities, procedures and summaries have no counterpart in this API. */
 export const shownKinds = ["fact", "profile"] as const;

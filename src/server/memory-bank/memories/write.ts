@@ -11,17 +11,10 @@ import { addCallerClaim, type CallerOptions } from "../../../engine/memories/cla
 import { createFact, deleteMemory, editMemory, type MemoryEdit, onMemory } from "../../../engine/memories/edit.ts";
 import { setProfile } from "../../../engine/profiles.ts";
 import { existingScope, scopeOf, writeScope } from "../../../engine/scopes.ts";
-import { memoriesByPk, memoriesWhere } from "../../../store/memories.ts";
-import { revisionsOf } from "../../../store/revisions.ts";
-import type { MemoryRow } from "../../../store/tables.ts";
-import { type BankCall, enterScope } from "../call.ts";
-import { memoryTypeShape } from "../config/shape.ts";
-import { invalid, notFound } from "../errors.ts";
-import { finish, type Operation } from "../operations.ts";
-import { Mask } from "../wire/mask.ts";
-import { metadataShape, replacingPatch } from "../wire/metadata.ts";
-import { scan } from "../wire/paging.ts";
-import { child } from "../wire/path.ts";
+import { memoryTypeShape } from "../../../memory-bank/config/shape.ts";
+import { invalid, notFound } from "../../../memory-bank/errors.ts";
+import { metadataShape, replacingPatch } from "../../../memory-bank/metadata.ts";
+import { child } from "../../../memory-bank/path.ts";
 import {
   expiryFields,
   expiryOptions,
@@ -31,8 +24,15 @@ import {
   revisionFields,
   revisionOptions,
   unlessEmpty,
-} from "../wire/shapes.ts";
-import { topicIdsShape, topicName } from "../wire/topics.ts";
+} from "../../../memory-bank/shapes.ts";
+import { topicIdsShape, topicName } from "../../../memory-bank/topics.ts";
+import { memoriesByPk, memoriesWhere } from "../../../store/memories.ts";
+import { revisionsOf } from "../../../store/revisions.ts";
+import type { MemoryRow } from "../../../store/tables.ts";
+import { type BankCall, enterScope } from "../call.ts";
+import { Mask } from "../mask.ts";
+import { finish, type Operation } from "../operations.ts";
+import { scan } from "../paging.ts";
 import { filterFields, memoryListing } from "./read.ts";
 import { memoryName, memoryTypeOf, requireMemory, showMemory } from "./show.ts";
 

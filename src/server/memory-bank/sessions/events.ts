@@ -6,14 +6,14 @@ import { formatTime } from "../../../core/time.ts";
 import type { NewEvent } from "../../../engine/record.ts";
 import { scopeOf } from "../../../engine/scopes.ts";
 import { appendTurns } from "../../../engine/sessions/turns.ts";
+import { asEvent, contentShape, keptMessageShape } from "../../../memory-bank/content.ts";
+import { child } from "../../../memory-bank/path.ts";
+import { message, preciseTimeShape, read, trimTime } from "../../../memory-bank/shapes.ts";
 import { eventsOfSession } from "../../../store/memory-bank/sessions.ts";
 import type { EventRow } from "../../../store/tables.ts";
 import { type BankCall, enterScope } from "../call.ts";
 import { compileFilter } from "../filter/compile.ts";
-import { asEvent, contentShape, keptMessageShape } from "../wire/content.ts";
-import { listShape, pageOf, readOrder } from "../wire/paging.ts";
-import { child } from "../wire/path.ts";
-import { message, preciseTimeShape, read, trimTime } from "../wire/shapes.ts";
+import { listShape, pageOf, readOrder } from "../paging.ts";
 import { requireSession, sessionName } from "./show.ts";
 
 const eventShape = message({

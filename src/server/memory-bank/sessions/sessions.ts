@@ -14,18 +14,18 @@ import {
   redactEdit,
   updateSession,
 } from "../../../engine/sessions/sessions.ts";
+import { FailedPrecondition, invalid } from "../../../memory-bank/errors.ts";
+import { child } from "../../../memory-bank/path.ts";
+import { camelCase, expiryFields, expiryOptions, labelsShape, message, read } from "../../../memory-bank/shapes.ts";
 import { copiesOf, eventKeys } from "../../../store/events.ts";
 import { jobsOfEvents } from "../../../store/jobs.ts";
 import { claimSessionId, type ScopedSession, userSessionsOfBank } from "../../../store/memory-bank/sessions.ts";
 import { type BankCall, enterScope, keyLimits } from "../call.ts";
-import { FailedPrecondition, invalid } from "../errors.ts";
 import { compileFilter } from "../filter/compile.ts";
 import { awaitJobs } from "../learning/follow.ts";
+import { Mask } from "../mask.ts";
 import { finish, type Operation } from "../operations.ts";
-import { Mask } from "../wire/mask.ts";
-import { listShape, newestFirst, pageOf, readOrder, timeColumns } from "../wire/paging.ts";
-import { child } from "../wire/path.ts";
-import { camelCase, expiryFields, expiryOptions, labelsShape, message, read } from "../wire/shapes.ts";
+import { listShape, newestFirst, pageOf, readOrder, timeColumns } from "../paging.ts";
 import { isPlainId, labelsOf, requireSession, sessionsCalled, showSession } from "./show.ts";
 
 const sessionFields = {

@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../../core/json.ts";
 import { formatOptionalTime, formatTime } from "../../../core/time.ts";
 import { scopeOf } from "../../../engine/scopes.ts";
+import { invalid, notFound } from "../../../memory-bank/errors.ts";
 import { type ScopedSession, sessionsNamed } from "../../../store/memory-bank/sessions.ts";
 import { type BankCall, keyLimits } from "../call.ts";
-import { invalid, notFound } from "../errors.ts";
 
 // This API names a session in its bank, and the library names one in its scope. A session whose own id is
 // ambiguous in the bank, or cannot stand in a path, goes by an alias.

@@ -1,12 +1,10 @@
-import { storable } from "../../../core/text.ts";
-
-export const bankCollections = ["reasoningEngines", "memoryBanks"] as const;
+import { storable } from "../core/text.ts";
 
 /** A request's path or a resource's name, taken apart. */
 export interface ResourcePath {
   /** `projects/…/locations/…`, when it was given. */
   location: string | undefined;
-  collection: (typeof bankCollections)[number];
+  collection: "reasoningEngines" | "memoryBanks";
   /** With the ids taken out, as in `banks/{}/memories/{}:rollback`. */
   pattern: string;
   /** The bank's first. */

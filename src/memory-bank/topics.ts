@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { BankConfig, builtInTopics } from "../../../core/bank.ts";
-import { nameShape } from "../../../core/shapes.ts";
+import type { BankConfig, builtInTopics } from "../core/bank.ts";
+import { nameShape } from "../core/shapes.ts";
 import { enumShape, message } from "./shapes.ts";
 
 export const nativeTopics = {

@@ -1,8 +1,8 @@
-import type { BankConfig, Retention } from "../../../core/bank.ts";
-import { canonicalJson, present } from "../../../core/json.ts";
-import { durationMs } from "../../../core/time.ts";
+import type { BankConfig, Retention } from "../../core/bank.ts";
+import { canonicalJson, present } from "../../core/json.ts";
+import { durationMs } from "../../core/time.ts";
 import { invalid } from "../errors.ts";
-import { asSeconds } from "../wire/shapes.ts";
+import { asSeconds } from "../shapes.ts";
 import { googleLearning, nativeLearning } from "./learning.ts";
 import { googleProfiles, nativeProfiles } from "./profiles.ts";
 import { checkTrigger, flushRuleOf, type GoogleConfig } from "./shape.ts";

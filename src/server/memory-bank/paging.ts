@@ -1,11 +1,11 @@
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { z } from "zod";
-import { readCursor, toPage } from "../../../core/cursor.ts";
-import { own } from "../../../core/json.ts";
-import { limits } from "../../../core/limits.ts";
-import type { Position, Stretch } from "../../../store/memory-bank/listing.ts";
-import { invalid } from "../errors.ts";
-import { camelCase, countShape, message } from "./shapes.ts";
+import { readCursor, toPage } from "../../core/cursor.ts";
+import { own } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
+import { invalid } from "../../memory-bank/errors.ts";
+import { camelCase, countShape, message } from "../../memory-bank/shapes.ts";
+import type { Position, Stretch } from "../../store/memory-bank/listing.ts";
 
 export const pageFields = { pageSize: countShape.optional(), pageToken: z.string().max(1000).optional() };
 export const listShape = message({ ...pageFields, filter: z.string().optional(), orderBy: z.string().optional() });
@@ -39,7 +39,7 @@ export interface Listing<Row, Column extends string> extends Order<Column> {
   matches(row: Row): boolean;
 }
 
-const batch = 200;
+const batch = { first: 200, largest: 3200 };
 
 type Placed<Column extends string> = { pk: number } & Record<Column, number>;
 
@@ -50,7 +50,7 @@ export async function scan<Column extends string, Row extends Placed<Column>>(
   from?: Position,
 ): Promise<Row[]> {
   const rows: Row[] = [];
-  for (let after = from, limit = Math.min(count, batch); ; limit = batch) {
+  for (let after = from, limit = Math.min(count, batch.first); ; limit = Math.min(limit * 4, batch.largest)) {
     const found = await fetch({ column, descending, after, limit });
     rows.push(...found.filter(matches));
     const last = found[limit - 1];

@@ -1,7 +1,7 @@
-import type { ExpiryOptions } from "../../../engine/expiry.ts";
-import { camelCase, expiryOptions } from "./shapes.ts";
+import type { ExpiryOptions } from "../../engine/expiry.ts";
+import { camelCase, expiryOptions, isEmpty } from "../../memory-bank/shapes.ts";
 
-/** The fields that a PATCH changes: those that its `updateMask` names, or without one those that it carries. */
+/** The fields that a PATCH changes: those that its `updateMask` names, or without one those that it fills. */
 export class Mask {
   /** Undefined when the request has no mask. */
   readonly paths: string[][] | undefined;
@@ -21,7 +21,7 @@ export class Mask {
     field: Field,
     cleared: Cleared,
   ): Body[Field] | Cleared | undefined {
-    if (!this.paths) return body[field];
+    if (!this.paths) return isEmpty(body[field]) ? undefined : body[field];
     return this.names(field) ? (body[field] ?? cleared) : undefined;
   }
 

@@ -1,4 +1,4 @@
-import { type ErrorCode, IngatError } from "../../core/errors.ts";
+import { type ErrorCode, IngatError } from "../core/errors.ts";
 
 const statuses = {
   CANCELLED: { http: 499, grpc: 1 },

@@ -1,8 +1,8 @@
-import type { BankConfig, LearningConfig, Topic } from "../../../core/bank.ts";
-import { canonicalJson, present } from "../../../core/json.ts";
+import type { BankConfig, LearningConfig, Topic } from "../../core/bank.ts";
+import { canonicalJson, present } from "../../core/json.ts";
+import { asEvent } from "../content.ts";
 import { invalid } from "../errors.ts";
-import { asEvent } from "../wire/content.ts";
-import { managedTopic, nativeTopics, topicId, topicName } from "../wire/topics.ts";
+import { managedTopic, nativeTopics, topicId, topicName } from "../topics.ts";
 import type { Customization } from "./shape.ts";
 
 type Learning = Pick<BankConfig, "learning" | "learningByScope">;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { canonicalJson, type Json, type JsonObject, own } from "../../../core/json.ts";
-import { nameShape } from "../../../core/shapes.ts";
-import { parseTime } from "../../../core/time.ts";
+import { canonicalJson, type Json, type JsonObject, own } from "../core/json.ts";
+import { nameShape } from "../core/shapes.ts";
+import { parseTime } from "../core/time.ts";
 import { enumShape, message, preciseTimeShape, trimTime } from "./shapes.ts";
 
 /** A timestamp is stored as an ISO string spelt as nothing common spells one, so that it comes back as a timestamp. */

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import type { FlushRule } from "../../../core/bank.ts";
-import { present } from "../../../core/json.ts";
-import { filledTextShape, jsonObjectShape, nameShape } from "../../../core/shapes.ts";
-import { durationMs } from "../../../core/time.ts";
+import type { FlushRule } from "../../core/bank.ts";
+import { present } from "../../core/json.ts";
+import { filledTextShape, jsonObjectShape, nameShape } from "../../core/shapes.ts";
+import { durationMs } from "../../core/time.ts";
+import { contentShape } from "../content.ts";
 import { invalid } from "../errors.ts";
-import { contentShape } from "../wire/content.ts";
-import { countShape, enumShape, message, secondsShape } from "../wire/shapes.ts";
-import { managedTopicShape, topicIdsShape } from "../wire/topics.ts";
+import { countShape, enumShape, message, secondsShape } from "../shapes.ts";
+import { managedTopicShape, topicIdsShape } from "../topics.ts";
 import { normalSchema } from "./schema.ts";
 
 export const memoryTypeShape = enumShape({ NATURAL_LANGUAGE_COLLECTION: 1, STRUCTURED_PROFILE: 3 });

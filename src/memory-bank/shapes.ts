@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { isJsonObject, type Json } from "../../../core/json.ts";
-import type { RevisionOptions } from "../../../core/learn-options.ts";
-import { scopeShape } from "../../../core/scope.ts";
-import { nameShape, parse } from "../../../core/shapes.ts";
-import { type Duration, durationMs, durationShape, formatTime, timeShape } from "../../../core/time.ts";
-import { invalid } from "../errors.ts";
+import { isJsonObject, type Json } from "../core/json.ts";
+import type { RevisionOptions } from "../core/learn-options.ts";
+import { scopeShape } from "../core/scope.ts";
+import { nameShape, parse } from "../core/shapes.ts";
+import { type Duration, durationMs, durationShape, formatTime, timeShape } from "../core/time.ts";
+import { invalid } from "./errors.ts";
 
 export function camelCase(name: string): string {
   return name.replace(/(?<=[a-z\d])_([a-z\d])/g, (_, letter: string) => letter.toUpperCase());
@@ -23,6 +23,15 @@ export function fieldsOf(value: unknown): unknown {
 /** A message in either casing. Unknown fields are dropped, and the keys of maps inside it are left alone. */
 export function message<Fields extends z.ZodRawShape>(fields: Fields) {
   return z.preprocess(fieldsOf, z.object(fields));
+}
+
+/** Protobuf cannot tell an empty string, list or map from an absent one, and some clients send them all. */
+export function isEmpty(value: unknown): boolean {
+  return value === undefined || value === "" || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
+}
+
+export function unlessEmpty<Shape extends z.ZodType>(shape: Shape) {
+  return z.preprocess((value) => (isEmpty(value) ? undefined : value), shape.optional()).optional();
 }
 
 export function read<Shape extends z.ZodType>(shape: Shape, input: unknown): z.output<Shape> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { CheckedEvent } from "../../../core/event.ts";
-import { isJsonObject, type Json, type JsonObject } from "../../../core/json.ts";
-import { jsonObjectShape, parse, textShape } from "../../../core/shapes.ts";
+import type { CheckedEvent } from "../core/event.ts";
+import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import { jsonObjectShape, parse, textShape } from "../core/shapes.ts";
 import { camelCase, message } from "./shapes.ts";
 
 /** Fields whose value is the caller's own data, keys and all. */

@@ -1,7 +1,7 @@
-import { isJsonObject, type Json, type JsonObject, own, present } from "../../../core/json.ts";
-import { compileProfile } from "../../../core/profile-schema.ts";
+import { isJsonObject, type Json, type JsonObject, own, present } from "../../core/json.ts";
+import { compileProfile } from "../../core/profile-schema.ts";
 import { invalid } from "../errors.ts";
-import { fieldsOf } from "../wire/shapes.ts";
+import { fieldsOf } from "../shapes.ts";
 
 // Google's schemas are a subset of OpenAPI. Its Python client throws on any other keyword below the root.
 const types = ["STRING", "NUMBER", "INTEGER", "BOOLEAN", "ARRAY", "OBJECT", "NULL"];
@@ -35,16 +35,21 @@ export function normalSchema(given: Json): JsonObject {
   if (type !== undefined && type !== "TYPE_UNSPECIFIED" && typeName(type) === undefined)
     throw invalid(`A schema's type is one of ${types.join(", ")}. For ordinary JSON Schema, send \`jsonSchema\`.`);
   const ref = schema.ref ?? $ref;
+  const options = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
+  const numeric = isNumeric(typeName(type));
   return {
     ...only(schema, [...shared, ...googleOnly]),
     ...present({
       type: typeName(type),
-      enum: schema.enum ?? (schema.const === undefined ? undefined : [schema.const]),
+      enum: Array.isArray(options) ? options.map((one) => (numeric ? String(one) : one)) : options,
       ref: typeof ref === "string" ? ref.replace("#/$defs/", "#/defs/") : undefined,
     }),
     ...children({ ...present({ defs: $defs }), ...schema }, normalSchema),
   };
 }
+
+/** The dialect's enums list strings even for a number. */
+const isNumeric = (type: Json | undefined) => type === "INTEGER" || type === "NUMBER";
 
 function typeName(type: Json | undefined): string | undefined {
   if (typeof type === "number") return types[type - 1];
@@ -56,14 +61,12 @@ export function asJsonSchema(given: Json): JsonObject {
   const schema = given as JsonObject;
   const { type, ref, enum: options } = schema;
   const { defs, ...below } = children(schema, asJsonSchema);
-  // Google's enums list strings even for a number, and its counts may be quoted.
-  const numeric = type === "INTEGER" || type === "NUMBER";
   return {
     ...present({ type: typeof type === "string" ? type.toLowerCase() : undefined }),
     ...only(schema, shared),
     ...Object.fromEntries(Object.entries(only(schema, counts)).map(([keyword, count]) => [keyword, Number(count)])),
     ...present({
-      enum: numeric && Array.isArray(options) ? options.map(Number) : options,
+      enum: isNumeric(type) && Array.isArray(options) ? options.map(Number) : options,
       $ref: typeof ref === "string" ? ref.replace("#/defs/", "#/$defs/") : undefined,
       $defs: defs,
     }),

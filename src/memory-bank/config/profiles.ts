@@ -1,6 +1,6 @@
-import type { BankConfig, ProfileConfig } from "../../../core/bank.ts";
-import { canonicalJson, type JsonObject, own } from "../../../core/json.ts";
-import { groupBy } from "../../../core/lists.ts";
+import type { BankConfig, ProfileConfig } from "../../core/bank.ts";
+import { canonicalJson, type JsonObject, own } from "../../core/json.ts";
+import { groupBy } from "../../core/lists.ts";
 import { invalid } from "../errors.ts";
 import { asGoogleSchema, asJsonSchema, keepReadOnly } from "./schema.ts";
 import type { GoogleConfig, SchemaConfig } from "./shape.ts";
