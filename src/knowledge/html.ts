@@ -10,6 +10,9 @@ const lineStarts = new Map(
   Object.entries({ br: "\n", li: "\n- ", tr: "\n", dt: "\n", dd: "\n", td: " | ", th: " | " }),
 );
 
+/** The parser slows with the square of the depth. */
+const deepest = 2000;
+
 /** What a reader would see. Scripts, styles, menus and hidden parts are left out. */
 export function htmlOutline(html: string): Outline {
   const blocks: Block[] = [];
@@ -28,6 +31,7 @@ export function htmlOutline(html: string): Outline {
 
   new Parser({
     onopentag(name, attributes) {
+      if (open.length > deepest) throw new Error(`it nests more than ${deepest} elements deep`);
       const outer = open.at(-1);
       const hides = outer?.hides === true || unseen.has(name) || "hidden" in attributes;
       if (!hides) {

@@ -4,9 +4,12 @@ import type { Block, Outline } from "./outline.ts";
 
 const frontMatter = /^---\n([\w-]+:[\s\S]*?)\n---(?:\n|$)/;
 const longestHeading = 500;
+/** The lexer reads the text again for each level. */
+const tooDeep = /^(?: {0,3}(?:>|(?:[-*+]|\d{1,9}[.)]) )){100}/m;
 
 /** Blocks keep their Markdown, which a model reads well. Headings lose theirs, since they are cited. */
 export function markdownOutline(markdown: string): Outline {
+  if (tooDeep.test(markdown)) throw new Error("it nests quotes or lists 100 deep");
   const [matter = "", fields = ""] = frontMatter.exec(markdown) ?? [];
   const title = /^title:(.*)$/m.exec(fields)?.[1]?.trim();
   return {

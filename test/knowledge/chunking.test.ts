@@ -44,6 +44,11 @@ test("HTML gives what a reader sees", async () => {
   await expect(split("<script>x()</script>", "html")).rejects.toMatchObject({ code: "invalid_input" });
 });
 
+test("nesting that would stall the parser is refused", async () => {
+  await expect(split("<div>".repeat(100_000), "html")).rejects.toThrow("nests");
+  await expect(split("> - ".repeat(100_000), "markdown")).rejects.toThrow("nests");
+});
+
 test("a paragraph put at the top of a long text changes only the chunks near it", async () => {
   const before = (await split(paragraphs(300).join("\n\n"))).chunks.map(({ text }) => text);
   const after = (await split([`A preface. ${"It goes on. ".repeat(40)}`, ...paragraphs(300)].join("\n\n"))).chunks;
