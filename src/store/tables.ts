@@ -44,6 +44,7 @@ interface Scopes {
   /** A copy of the profile fields, so that reading a profile is one row. */
   profiles: Generated<JsonText>;
   lease: string | null;
+  /** For a free lease, when it ended, so that scopes take turns. */
   lease_until: Generated<number>;
   created_at: number;
 }

@@ -1,5 +1,6 @@
 import { pksOf } from "../../core/lists.ts";
 import { summaryFields } from "../../core/slot.ts";
+import { hasExpired } from "../../store/conditions.ts";
 import { eventsByPk } from "../../store/events.ts";
 import { deleteJob, firstJobEvents } from "../../store/jobs.ts";
 import { memoriesWhere } from "../../store/memories.ts";
@@ -19,11 +20,11 @@ import { liveSession } from "./sessions.ts";
 const slotOf = (subject: string) => ({ kind: "summary", subject, field: summaryFields.rolling }) as const;
 
 export async function rollingSummary(
-  { store }: Engine,
+  { store, clock }: Engine,
   session: Pick<SessionRow, "scope_pk" | "id">,
 ): Promise<{ memory: string; points: string[] } | undefined> {
   const [row] = await memoriesWhere(store.db, session.scope_pk, slotOf(session.id));
-  return row?.value ? { memory: row.id, points: JSON.parse(row.value) } : undefined;
+  return row?.value && !hasExpired(row, clock.now()) ? { memory: row.id, points: JSON.parse(row.value) } : undefined;
 }
 
 /** Queues the turns before a position that the rolling summary has not been given yet. */

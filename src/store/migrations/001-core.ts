@@ -188,7 +188,8 @@ async function createQueueTables({ table, index, pk, name, ownedBy }: Ddl): Prom
     "created_at bigint not null",
   ]);
   await index("jobs", "by_scope", "scope_pk, batch");
-  await index("jobs", "by_due", "parked, due_at");
+  // With `parked` first, SQLite would use it to look for one scope's jobs among everyone's.
+  await index("jobs", "by_due", "due_at, parked");
 
   await table("job_events", [
     `job_pk bigint not null ${ownedBy("jobs")}`,
