@@ -34,6 +34,8 @@ async function connect({
   if (typeof store !== "string" || store === "" || /^[a-z][a-z0-9+.-]+:\/\//i.test(store)) {
     throw new IngatError("invalid_input", 'The store must be a file path, ":memory:", a postgres:// URL or a pg.Pool.');
   }
+  // SQLite would read it as a URI, and so open another file than the one made private for it.
+  if (/^file:/i.test(store)) throw new IngatError("invalid_input", 'Give the store\'s path without "file:".');
   const { openSqlite } = await import("./sqlite/open.ts");
   return openSqlite(store);
 }

@@ -2,10 +2,12 @@ import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, s
 import { IngatError } from "../../core/errors.ts";
 import { driverFor, type Execute } from "../driver.ts";
 import type { Db, Store } from "../store.ts";
-import { createPool, explain, type PostgresPool, sqlState, types } from "./pool.ts";
+import { withClient } from "./client.ts";
+import { createPool, type PostgresPool } from "./pool.ts";
 
-const deadlock = "40P01";
 const migrationLock = 0x496e6774;
+/** A process that freezes or loses its network in a write would otherwise keep its scope locked for hours. */
+const beginWrite = "begin isolation level read committed; set local idle_in_transaction_session_timeout = '60s'";
 
 /** Nothing here outlives a transaction, so it works behind a transaction pooler. */
 export async function openPostgres(source: string | PostgresPool, schema: string): Promise<Store> {
@@ -18,29 +20,16 @@ export async function openPostgres(source: string | PostgresPool, schema: string
   const ownPool = typeof source === "string" ? await createPool(source) : undefined;
   const pool = ownPool ?? (source as PostgresPool);
   const table = (name: string) => `"${schema}"."${name}"`;
-  const execute: Execute = (text, parameters) => withClient(pool, (run) => run(text, parameters));
-
+  const execute: Execute = (text, parameters) => withClient(pool, undefined, (run) => run(text, parameters));
   const within = <T>(begin: string, work: (tx: Db) => Promise<T>) =>
-    withClient(pool, async (run) => {
-      for (let attempt = 1; ; attempt++) {
-        await run(begin, []);
-        try {
-          const result = await work(builder(run, schema));
-          await run("commit", []);
-          return result;
-        } catch (error) {
-          await run("rollback", []).catch(() => {});
-          if (sqlState(error) !== deadlock || attempt === 5) throw error;
-        }
-      }
-    });
+    withClient(pool, begin, (run) => work(builder(run, schema)));
 
   return {
     kind: "postgres",
     db: builder(execute, schema),
     table,
     query: async <Row>(text: string, parameters: readonly unknown[]) => (await execute<Row>(text, parameters)).rows,
-    transaction: (work) => within("begin isolation level read committed", work),
+    transaction: (work) => within(beginWrite, work),
     snapshot: (work) => within("begin isolation level repeatable read read only", work),
     scrub: async () => true,
     async formatVersion(db) {
@@ -55,6 +44,7 @@ export async function openPostgres(source: string | PostgresPool, schema: string
       );
     },
     async beginMigration(tx) {
+      await refuseNarrowEncoding(tx);
       await sql`select pg_advisory_xact_lock(${sql.lit(migrationLock)})`.execute(tx);
       // `create schema if not exists` needs the right to create one even when it exists.
       const { rows } = await sql`select 1 from pg_catalog.pg_namespace where nspname = ${schema}`.execute(tx);
@@ -64,31 +54,15 @@ export async function openPostgres(source: string | PostgresPool, schema: string
   };
 }
 
-async function withClient<T>(pool: PostgresPool, work: (run: Execute) => Promise<T>): Promise<T> {
-  const client = await pool.connect().catch((error) => {
-    throw explain(error);
-  });
-  let broken = false;
-  const markBroken = () => {
-    broken = true;
-  };
-  client.on("error", markBroken);
-  try {
-    return await work(async <Row>(text: string, parameters: readonly unknown[]) => {
-      try {
-        const query = { text, values: parameters as unknown[], types };
-        const { rows, rowCount } = await client.query(query);
-        return { rows: rows as Row[], numAffectedRows: BigInt(rowCount ?? 0) };
-      } catch (error) {
-        const explained = explain(error);
-        if (explained !== error) markBroken();
-        throw explained;
-      }
-    });
-  } finally {
-    client.release(broken);
-    client.removeListener("error", markBroken);
-  }
+/** SQL_ASCII stores any bytes as they come. */
+async function refuseNarrowEncoding(db: Db): Promise<void> {
+  const { rows } = await sql<{ server_encoding: string }>`show server_encoding`.execute(db);
+  const encoding = rows[0]?.server_encoding;
+  if (encoding === "UTF8" || encoding === "SQL_ASCII") return;
+  throw new IngatError(
+    "invalid_input",
+    `The database's encoding, ${encoding}, cannot hold every character. Create one with \`encoding 'UTF8'\`.`,
+  );
 }
 
 function builder(execute: Execute, schema: string): Db {

@@ -17,7 +17,11 @@ export async function createPool(url: string): Promise<PostgresPool & { end(): P
   const pool = new pg.Pool({
     connectionString: url,
     connectionTimeoutMillis: 15_000,
+    // The system's own delay is two hours.
     keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    // For a server that holds the connection and never answers. The URL can set another.
+    query_timeout: 300_000,
     allowExitOnIdle: true,
   });
   // An idle connection that dies is dropped by the pool; unheard, its error would end the process.
@@ -25,10 +29,17 @@ export async function createPool(url: string): Promise<PostgresPool & { end(): P
   return pool;
 }
 
+/** The second form is that of a server whose `bytea_output` is `escape`. */
+function asBytes(text: string): Buffer {
+  if (text.startsWith("\\x")) return Buffer.from(text.slice(2), "hex");
+  const byte = (_: string, code: string) => (code === "\\" ? code : String.fromCharCode(Number.parseInt(code, 8)));
+  return Buffer.from(text.replace(/\\(\\|[0-7]{3})/g, byte), "latin1");
+}
+
 const asNumber = (text: string) => Number(text);
 const parsers: Record<number, (text: string) => unknown> = {
   16: (text) => text === "t",
-  17: (text) => Buffer.from(text.slice(2), "hex"),
+  17: asBytes,
   20: asNumber,
   21: asNumber,
   23: asNumber,
@@ -48,6 +59,6 @@ export function sqlState(error: unknown): string | undefined {
 /** Connection, sign-in, resource, operator and system faults, and whatever never reached the server. */
 export function explain(error: unknown): unknown {
   const state = sqlState(error);
-  if (state !== undefined && !/^(08|25006|28|3D|42501|53|55P03|57|58)/.test(state)) return error;
+  if (state !== undefined && !/^(08|25006|25P0[34]|28|3D|42501|53|55P03|57|58)/.test(state)) return error;
   return new IngatError("store_unavailable", `PostgreSQL cannot be used: ${messageOf(error)}.`, { cause: error });
 }

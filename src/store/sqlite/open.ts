@@ -17,6 +17,10 @@ export async function openSqlite(path: string): Promise<Store> {
     for (const pragma of [
       "journal_mode = wal",
       "synchronous = full",
+      // On macOS a plain fsync leaves the data in the drive's cache.
+      "fullfsync = on",
+      // The log would otherwise keep the size of the largest transaction until the last process closes it.
+      `journal_size_limit = ${16 * 2 ** 20}`,
       "foreign_keys = on",
       "secure_delete = on",
       "temp_store = memory",

@@ -33,7 +33,8 @@ function persist(patienceMs, attempt) {
 const emptyLog = () => persist(3000, () => !database.prepare("pragma wal_checkpoint(truncate)").get().busy);
 let done;
 try {
-  done = emptyLog() && persist(30000, () => database.exec("pragma synchronous = full; vacuum")) && emptyLog();
+  const durable = persist(3000, () => database.exec("pragma synchronous = full; pragma fullfsync = on"));
+  done = durable && emptyLog() && persist(30000, () => database.exec("vacuum")) && emptyLog();
 } finally {
   database.close();
 }
