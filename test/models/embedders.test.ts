@@ -64,6 +64,14 @@ describe("an endpoint", () => {
     expect(Math.max(...requests.map(({ body }) => body.input.length))).toBe(8);
   });
 
+  test("stops asking for floats where they come only unasked", async () => {
+    const refusal = { status: 400, body: { detail: "Value 'float' for argument 'encoding_format' is not valid" } };
+    const { url, requests } = await jsonApi((body) => (body.encoding_format ? refusal : vectors(body)));
+    const embedder = resolveEmbedder({ url, name: "e" });
+    for (const text of ["a", "b"]) expect(lengths(await embedder.embed([text], documents))).toEqual([1]);
+    expect(requests).toHaveLength(3);
+  });
+
   test("stops asking for a width that the model cannot be asked for", async () => {
     const refusal = { status: 400, body: { error: { message: "This model does not support specifying dimensions." } } };
     const { url, requests } = await jsonApi((body) => (body.dimensions ? refusal : vectors(body)));

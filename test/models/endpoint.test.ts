@@ -75,6 +75,22 @@ describe("what a server accepts", () => {
     expect(requests[4].body.response_format.type).toBe("json_schema");
   });
 
+  test.each(["Developer instruction is not enabled for models/gemma-3-27b-it", "System role not supported"])(
+    "moves the instructions into the user's turn after %j",
+    async (said) => {
+      const { model, requests } = await endpoint(({ messages }) =>
+        messages[0].role === "system" ? fails(400, said) : says("{}"),
+      );
+      await model.generate(request);
+      await model.generate(request);
+      expect(requests).toHaveLength(3);
+      expect(requests[2].body).toMatchObject({
+        messages: [{ role: "user", content: "List what is new.\n\nRina's locker code is 7Q2K" }],
+        response_format: { type: "json_schema" },
+      });
+    },
+  );
+
   test("gives the limit up when the room for reasoning overflows the window", async () => {
     const { model } = await endpoint(({ max_tokens }) => {
       if (max_tokens > 4096) return fails(400, "This model's maximum context length is 4096 tokens.");
@@ -101,6 +117,8 @@ describe("replies", () => {
     ["a web page", { body: "<html></html>" }, "bad_model_reply"],
     ["without choices", { body: { choices: [] } }, "bad_model_reply"],
     ["a refusal", says(null, { refusal: "I cannot help." }), "model_refused"],
+    ["filtered by Gemini", says("{}", { finish_reason: "content_filter: RECITATION" }), "model_refused"],
+    ["given up by DeepSeek", says("{}", { finish_reason: "insufficient_system_resource" }), "model_unavailable"],
     ["filtered", says("{", { finish_reason: "content_filter" }), "model_refused"],
   ])("one that is %s is a failure", async (_, reply, code) => {
     const { model, requests } = await endpoint(() => reply);
@@ -134,6 +152,8 @@ describe("faults", () => {
     ["OpenAI's window", fails(400, "Too long.", { code: "context_length_exceeded" }), "too_large"],
     ["OpenAI's tokens a minute", fails(429, "Request too large for gpt-4o on tokens per min"), "too_large"],
     ["llama.cpp's window", fails(400, "request exceeds the available context size", { code: 400 }), "too_large"],
+    ["llama.cpp's batch", fails(500, "input (612 tokens) is too large to process"), "too_large"],
+    ["TGI's window", fails(422, "`inputs` tokens + `max_new_tokens` must be <= 4096"), "too_large"],
     ["vLLM's window", { status: 400, body: { object: "error", message: "maximum context length is 8" } }, "too_large"],
     ["Ollama's window", { status: 400, body: { error: "the input length exceeds the context length" } }, "too_large"],
     ["Gemini's window", { status: 400, body: [fails(400, "The input token count (9) exceeds").body] }, "too_large"],

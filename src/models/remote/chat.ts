@@ -9,6 +9,7 @@ export interface Dialect {
   format: "json_schema" | "json_object" | "prompt";
   limitName: "max_tokens" | "max_completion_tokens";
   temperature: boolean;
+  systemRole: boolean;
   reasons: boolean;
 }
 
@@ -44,7 +45,13 @@ const reasoningTokens = 8192;
 /** A language model on the other side of a network, whichever client reaches it. */
 export function chatModel({ timeoutMs, ...traits }: Settings, provider: ChatProvider): Model {
   const running = new Set<AbortController>();
-  let known: Dialect = { format: "json_schema", limitName: "max_tokens", temperature: true, reasons: false };
+  let known: Dialect = {
+    format: "json_schema",
+    limitName: "max_tokens",
+    temperature: true,
+    systemRole: true,
+    reasons: false,
+  };
 
   async function negotiate(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     const patience = { provider: provider.name, timeoutMs, retries: 2, signal };
@@ -87,13 +94,22 @@ export function chatModel({ timeoutMs, ...traits }: Settings, provider: ChatProv
 }
 
 function callFor({ task, messages, schema, maxTokens }: ModelRequest, dialect: Dialect): ChatCall {
+  const turns = dialect.systemRole ? messages : withoutSystemRole(messages);
   return {
     task,
     schema,
     dialect,
-    messages: schema && dialect.format !== "json_schema" ? askingForJson(messages) : messages,
+    messages: schema && dialect.format !== "json_schema" ? askingForJson(turns) : turns,
     maxTokens: maxTokens + (dialect.reasons ? reasoningTokens : 0),
   };
+}
+
+/** Gemma has no such role, and its turns must alternate, so the instructions open the user's first. */
+function withoutSystemRole(messages: ModelMessage[]): ModelMessage[] {
+  const instructions = messages.filter(({ role }) => role === "system");
+  const turns = messages.filter(({ role }) => role !== "system");
+  const opening = [...instructions, ...turns.slice(0, 1)].map(({ content }) => content).join("\n\n");
+  return [{ role: "user", content: opening }, ...turns.slice(1)];
 }
 
 /** OpenAI refuses JSON mode unless a message has the word. */
@@ -121,6 +137,8 @@ function giveWay(request: ModelRequest, call: ChatCall, fault: ProviderFault): C
     const oldName = dialect.limitName === "max_tokens";
     if (oldName && said(/max_completion_tokens/)) return changed({ limitName: "max_completion_tokens" });
     if (dialect.temperature && said(/temperature/i)) return changed({ temperature: false });
+    if (dialect.systemRole && said(/developer instruction|system role|does not support 'system'/i))
+      return changed({ systemRole: false });
     if (withoutLimit && said(/max_?(completion_|output_?)?tokens/i)) return withoutLimit;
   }
   // Servers word a refused format in many ways, and some answer it with a 500.

@@ -19,7 +19,7 @@ export class ConnectionFault extends ProviderFault {}
 type FaultKind = "passing" | "too_large" | "filtered" | "denied" | "unpaid" | "missing" | "rejected";
 
 const tooLarge =
-  /context.(length|size|window|limit)|(prompt|input) is too (long|large)|request.too.large|token count.{0,40}exceeds|maximum (model|prompt) length|max_tokens must be at least 1/i;
+  /context.(length|size|window|limit)|(prompt|input)( \(\d+ tokens\))? is too (long|large)|`inputs` (tokens \+|must have less)|request.too.large|token count.{0,40}exceeds|maximum (model|prompt) length|max_tokens must be at least 1/i;
 
 export function kindOf({ status, message }: ProviderFault): FaultKind {
   if (status === 401) return "denied";

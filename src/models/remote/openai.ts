@@ -36,6 +36,12 @@ const chatReply = z.object({
 
 const embeddingsReply = z.object({ data: z.array(z.object({ index: z.number().default(0), embedding: z.unknown() })) });
 
+/** A model with one fixed width may refuse to be asked for that width, and Voyage refuses to be asked for floats. */
+const refusable = [
+  ["dimensions", /dimensions|matryoshka/i],
+  ["encoding_format", /encoding_format/],
+] as const;
+
 const endings = new Map<unknown, Completion["ending"]>([
   ["length", "length"],
   ["model_length", "length"],
@@ -43,6 +49,7 @@ const endings = new Map<unknown, Completion["ending"]>([
   ["content_filter", "refusal"],
   ["error", "error"],
   ["abort", "error"],
+  ["insufficient_system_resource", "error"],
 ]);
 
 export function endpointChat(endpoint: Endpoint): ChatProvider {
@@ -56,17 +63,18 @@ export function endpointChat(endpoint: Endpoint): ChatProvider {
 export function endpointEmbedder(endpoint: Endpoint & { dimensions?: number }): EmbedderSource {
   const { name: model, dimensions, timeoutMs } = endpoint;
   const { post, ...names } = route(endpoint, "embeddings", embeddingsReply);
-  let asksForWidth = dimensions !== undefined;
+  const optional: Record<string, unknown> = { encoding_format: "float", dimensions };
 
   async function embed(input: string[], signal: AbortSignal): Promise<unknown[]> {
-    const asked = asksForWidth;
+    const asked = { ...optional };
     try {
-      const { data } = await post({ model, input, encoding_format: "float", ...(asked && { dimensions }) }, signal);
+      const { data } = await post({ model, input, ...asked }, signal);
       return data.sort((a, b) => a.index - b.index).map(({ embedding }) => embedding);
     } catch (error) {
-      // A model with one fixed width may refuse the parameter, even when it names that width.
-      if (!(asked && error instanceof ProviderFault && /dimensions|matryoshka/i.test(error.message))) throw error;
-      asksForWidth = false;
+      const said = error instanceof ProviderFault ? error.message : "";
+      const refused = refusable.find(([parameter, words]) => asked[parameter] !== undefined && words.test(said));
+      if (!refused) throw error;
+      delete optional[refused[0]];
       return embed(input, signal);
     }
   }
@@ -100,7 +108,8 @@ function completionOf({ choices, usage, system_fingerprint }: z.output<typeof ch
   const thoughts = message?.reasoning || message?.reasoning_content || parts.some(({ type }) => type === "thinking");
   return {
     text: parts.map(({ type, text }) => (type === "text" ? text : "")).join(""),
-    ending: message?.refusal ? "refusal" : (endings.get(finish_reason) ?? "stop"),
+    // Gemini adds the cause, as in "content_filter: RECITATION".
+    ending: message?.refusal ? "refusal" : (endings.get(finish_reason?.split(":")[0]) ?? "stop"),
     reasoned: Boolean(thoughts || usage?.completion_tokens_details?.reasoning_tokens || unlisted),
     inputTokens,
     outputTokens,
