@@ -1,26 +1,27 @@
+import { z } from "zod";
 import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
-import { type Duration, durationMs } from "../core/time.ts";
 
-export const defaultTimeout = "3s";
+export const defaultTimeoutMs = 3000;
+export const timeoutShape = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
 
 /** Rejects once the time is up, and fires the signal. Work that ignores the signal goes on. */
 export function withDeadline<T>(
-  timeout: Duration,
+  timeoutMs: number,
   task: string,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(
-      () => {
-        reject(
-          new IngatError("store_unavailable", `Memory took more than ${timeout} to ${task}, so the turn went on.`),
-        );
-        controller.abort();
-      },
-      Math.min(durationMs(timeout), 2 ** 31 - 1),
-    );
+    const timer = setTimeout(() => {
+      reject(
+        new IngatError("store_unavailable", `Memory took more than ${timeoutMs} ms to ${task}, so the turn went on.`),
+      );
+      controller.abort();
+    }, timeoutMs);
     work(controller.signal)
       .then(resolve, reject)
       .finally(() => clearTimeout(timer));
@@ -30,12 +31,12 @@ export function withDeadline<T>(
 /** A read that cannot fail or hold up a turn: undefined, with the cause sent to `onError`. */
 export async function tryRead<T>(
   memory: Pick<ScopedMemory, "report">,
-  timeout: Duration,
+  timeoutMs: number,
   task: string,
   read: (signal: AbortSignal) => Promise<T>,
 ): Promise<T | undefined> {
   try {
-    return await withDeadline(timeout, task, read);
+    return await withDeadline(timeoutMs, task, read);
   } catch (error) {
     memory.report(asIngatError(error));
     return undefined;
@@ -45,8 +46,8 @@ export async function tryRead<T>(
 /** Waits for a write, but not past the deadline. A slow one goes on, and a failure reaches `onError` however late. */
 export async function tryWrite(
   memory: Pick<ScopedMemory, "report">,
-  timeout: Duration,
+  timeoutMs: number,
   write: Promise<unknown>,
 ): Promise<void> {
-  await tryRead(memory, timeout, "record", () => write.catch((error) => memory.report(asIngatError(error))));
+  await tryRead(memory, timeoutMs, "record", () => write.catch((error) => memory.report(asIngatError(error))));
 }

@@ -4,17 +4,16 @@ import type { ContextOptions } from "../api/operations/recall.ts";
 import { IngatError } from "../core/errors.ts";
 import { limits } from "../core/limits.ts";
 import { withoutRecalled } from "../core/recalled.ts";
-import { type Duration, durationShape } from "../core/time.ts";
-import { defaultTimeout, tryRead } from "./guard.ts";
+import { defaultTimeoutMs, timeoutShape, tryRead } from "./guard.ts";
 
 export interface RecallOptions {
   /** The options of `context`, such as `maxTokens`. */
   context?: ContextOptions;
-  /** How long a turn waits for each read or write before it goes on without. Default `"3s"`. */
-  timeout?: Duration;
+  /** How long a turn waits for each read or write before it goes on without. Default 3,000. */
+  timeoutMs?: number;
 }
 
-export const recallFields = { context: z.looseObject({}).optional(), timeout: durationShape.optional() };
+export const recallFields = { context: z.looseObject({}).optional(), timeoutMs: timeoutShape.optional() };
 
 /** Since failures during a turn are only reported, the wrong handle is refused at the start. */
 export function requireScoped(memory: ScopedMemory, caller: string): ScopedMemory {
@@ -41,12 +40,12 @@ export function textOf(content: unknown): string {
 export async function recallFor(
   memory: ScopedMemory,
   messages: Message[],
-  { context, session, timeout = defaultTimeout }: RecallOptions & { session?: string },
+  { context, session, timeoutMs = defaultTimeoutMs }: RecallOptions & { session?: string },
 ): Promise<string> {
   const latest = messages.findLastIndex(({ role }) => role === "user");
   const query = (messages[latest]?.text ?? "").slice(0, limits.queryLength);
   // A prompt that holds its own history need not be told it again.
   const held = latest <= 0 ? {} : session === undefined ? { recent: 0 } : { excludeSession: session };
   const read = (signal: AbortSignal) => memory.context(query, { ...held, ...context, signal });
-  return (await tryRead(memory, timeout, "recall", read))?.text ?? "";
+  return (await tryRead(memory, timeoutMs, "recall", read))?.text ?? "";
 }

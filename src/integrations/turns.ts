@@ -3,7 +3,7 @@ import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import { asIngatError } from "../core/errors.ts";
 import { scopeKey } from "../core/scope.ts";
 import { nameShape } from "../core/shapes.ts";
-import { defaultTimeout, tryWrite } from "./guard.ts";
+import { defaultTimeoutMs, tryWrite } from "./guard.ts";
 import { type Message, type RecallOptions, recallFields, recallFor } from "./recall.ts";
 import { type Question, questionOf, recordQuestion, replyTo } from "./turn-events.ts";
 
@@ -48,7 +48,7 @@ export class Turns {
 
   /** `run` tells apart runs that share a scope and a prompt, where the framework can. */
   async step(memory: ScopedMemory, messages: Message[], options: MiddlewareOptions, run = ""): Promise<Step> {
-    const { session, record = true, timeout = defaultTimeout } = options;
+    const { session, record = true, timeoutMs = defaultTimeoutMs } = options;
     const question = questionOf(messages, session);
     const key = `${scopeKey(memory.scope)} ${question.id} ${run}`;
     let turn = this.#open.get(key);
@@ -72,11 +72,11 @@ export class Turns {
       answered: (reply) => {
         current.failed = false;
         if (reply !== undefined) this.#close(key);
-        return tryWrite(memory, timeout, reply === undefined ? current.asked : save(reply));
+        return tryWrite(memory, timeoutMs, reply === undefined ? current.asked : save(reply));
       },
       failed: () => {
         current.failed = true;
-        return tryWrite(memory, timeout, current.asked);
+        return tryWrite(memory, timeoutMs, current.asked);
       },
     };
   }

@@ -18,7 +18,7 @@ const events = [
 eachStore("The ADK memory service", ({ open }) => {
   it("records what was said once, at its own time, and recalls it with the profile", async () => {
     const memory = await open({ model: learner(), profiles });
-    const service = new IngatMemoryService(memory);
+    const service = new IngatMemoryService(memory, { timeoutMs: 60_000 });
     await service.addSessionToMemory({ ...user, id: "s", events: events.slice(0, 1) });
     await memoryPlugin(service).afterRunCallback({ invocationContext: { session: { ...user, id: "s", events } } });
     await memory.settle();
@@ -32,7 +32,10 @@ eachStore("The ADK memory service", ({ open }) => {
 
   it("tells sessions apart whose events share ids, and takes the host's own scope", async () => {
     const memory = await open();
-    const service = new IngatMemoryService(memory, { scope: ({ userId }) => memory.scope({ user_id: userId }) });
+    const service = new IngatMemoryService(memory, {
+      timeoutMs: 60_000,
+      scope: ({ userId }) => memory.scope({ user_id: userId }),
+    });
     for (const id of ["a", "b"]) await service.addSessionToMemory({ ...user, id, events: events.slice(0, 1) });
     expect(await said(memory.scope({ user_id: "ana" }))).toHaveLength(2);
   });
@@ -40,7 +43,7 @@ eachStore("The ADK memory service", ({ open }) => {
 
 it.each(["down", "slow"])("lets the run go on while memory is %s", async (fault) => {
   const { memory, errors } = await failingMemory(fault);
-  const service = new IngatMemoryService(memory, { timeout: "20ms" });
+  const service = new IngatMemoryService(memory, { timeoutMs: 20 });
   expect(await service.searchMemory({ ...user, query: "x" })).toEqual({ memories: [] });
   await service.addSessionToMemory({ ...user, id: "s", events });
   expect(errors).toHaveLength(2);

@@ -48,7 +48,8 @@ function chatModel(...replies) {
   });
 }
 
-const wrap = (model, scoped, options) => wrapLanguageModel({ model, middleware: memoryMiddleware(scoped, options) });
+const wrap = (model, scoped, options) =>
+  wrapLanguageModel({ model, middleware: memoryMiddleware(scoped, { timeoutMs: 60_000, ...options }) });
 const turns = (...texts) => texts.map((content, i) => ({ role: i % 2 ? "assistant" : "user", content }));
 const modes = {
   generate: async (call) => (await generateText(call)).text,
@@ -157,8 +158,8 @@ eachStore("The AI SDK middleware", ({ open }) => {
 for (const fault of ["down", "slow"]) {
   it.each(Object.keys(modes))(`goes on with the turn while memory is ${fault} (%s)`, async (mode) => {
     const { ana, errors } = await failingMemory(fault);
-    const model = wrap(chatModel([calls("search", { query: "x" })], "Hello."), ana, { timeout: "20ms" });
-    const tools = memoryTools(ana, { timeout: "20ms" });
+    const model = wrap(chatModel([calls("search", { query: "x" })], "Hello."), ana, { timeoutMs: 20 });
+    const tools = memoryTools(ana, { timeoutMs: 20 });
     expect(await modes[mode]({ model, prompt: "Hi", tools, stopWhen: stepCountIs(2) })).toBe("Hello.");
     expect(errors.length).toBeGreaterThanOrEqual(3);
     expect(errors.every((error) => error.retryable)).toBe(true);

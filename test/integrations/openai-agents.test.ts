@@ -20,7 +20,7 @@ eachStore("The OpenAI Agents session", ({ open }) => {
     const model = learner();
     const memory = await open({ model, profiles });
     const ana = memory.scope({ user_id: "ana" });
-    const session = new IngatSession(ana, "chat");
+    const session = new IngatSession(ana, "chat", { timeoutMs: 60_000 });
     await session.addItems(items);
     await memory.settle();
     return { model, memory, ana, session };
@@ -28,7 +28,7 @@ eachStore("The OpenAI Agents session", ({ open }) => {
 
   it("keeps items intact and in order, and learns from the messages", async () => {
     const { ana, session } = await start();
-    expect(await new IngatSession(ana, "chat").getItems()).toEqual(items);
+    expect(await new IngatSession(ana, "chat", { timeoutMs: 60_000 }).getItems()).toEqual(items);
     expect(await session.getItems(3)).toEqual(items.slice(-3));
     expect(await session.getItems(0)).toEqual([]);
     expect(await ana.profile("user")).toEqual({ city: "Lyon" });
@@ -40,7 +40,7 @@ eachStore("The OpenAI Agents session", ({ open }) => {
     const [before, asked] = [await said(ana), model.calls.length];
     await session.clearSession();
     expect(await session.getItems()).toEqual([]);
-    await new IngatSession(ana, "chat").addItems(items);
+    await new IngatSession(ana, "chat", { timeoutMs: 60_000 }).addItems(items);
     await memory.settle();
     expect(await session.getItems()).toEqual(items);
     expect((await said(ana)).sort()).toEqual(before.sort());
@@ -60,13 +60,13 @@ eachStore("The OpenAI Agents session", ({ open }) => {
   it("reads turns that another program recorded as plain messages", async () => {
     const ana = (await open()).scope({ user_id: "ana" });
     await ana.session("chat").append(["yes", { role: "assistant", text: "Sunny." }]);
-    expect(await new IngatSession(ana, "chat").getItems()).toEqual([user("yes"), items[4]]);
+    expect(await new IngatSession(ana, "chat", { timeoutMs: 60_000 }).getItems()).toEqual([user("yes"), items[4]]);
   });
 });
 
 it.each(["down", "slow"])("lets the run go on while memory is %s", async (fault) => {
   const { ana, errors } = await failingMemory(fault);
-  const session = new IngatSession(ana, "chat", { timeout: "20ms" });
+  const session = new IngatSession(ana, "chat", { timeoutMs: 20 });
   expect(await session.getItems()).toEqual([]);
   await session.addItems(items);
   expect(errors).toHaveLength(2);

@@ -18,6 +18,7 @@ async function serve(model = false) {
   return {
     place,
     memory,
+    settle: () => runtime.send("settle", { bank: "default", input: {} }),
     key: async (grant) => (await createKey(runtime.engine.store, { name: "test", ...grant })).key,
     open(query, key, options) {
       const url = new URL(`${server.url}/mcp${query}`);
@@ -45,20 +46,20 @@ it.each(["legacy", "auto"])("offers six honestly annotated tools, none taking a 
 });
 
 it("learns, shows history, and erases by the ids that it gave", async () => {
-  const { open, place } = await serve(learner());
+  const { open, place, settle } = await serve(learner());
   const { call } = await open(ana);
   await call("remember", { text: "I live in Lyon" });
-  const { learned } = await call("remember", { text: "I live in Nice" });
+  await call("remember", { text: "I live in Nice" });
+  await settle();
   expect(await call("profile")).toEqual({ profiles: { user: { city: "Nice" } } });
   const { revisions } = await call("history", { profile: "user", field: "city" });
   expect(revisions.map(({ value }) => value)).toEqual(["Nice", "Lyon"]);
   await expect(call("history", { field: "city" })).rejects.toThrow(/history takes/);
   await expect(call("search", { query: "x", since: "lately" })).rejects.toThrow(/since/);
 
-  const field = learned.find(({ kind }) => kind === "profile");
-  expect(await call("forget", { ids: [field.id] })).toMatchObject({ events: 2 });
+  expect(await call("forget", { ids: [revisions[0].memory] })).toMatchObject({ events: 2 });
   expect(await place.dump()).not.toMatch(/Nice|Lyon/);
-  await expect(call("forget", { ids: [field.id] })).rejects.toThrow(/Nothing was erased/);
+  await expect(call("forget", { ids: [revisions[0].memory] })).rejects.toThrow(/Nothing was erased/);
 });
 
 it("saves once on a retry, and saves when the model is failing", async () => {

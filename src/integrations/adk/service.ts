@@ -6,7 +6,7 @@ import type { EventInput } from "../../core/event.ts";
 import { digest } from "../../core/ids.ts";
 import { limits } from "../../core/limits.ts";
 import { parse } from "../../core/shapes.ts";
-import { defaultTimeout, tryWrite } from "../guard.ts";
+import { defaultTimeoutMs, tryWrite } from "../guard.ts";
 import { type RecallOptions, recallFields, recallFor, textOf } from "../recall.ts";
 
 // Only what is read here of ADK's types.
@@ -63,16 +63,16 @@ export class IngatMemoryService {
     this.#options = options;
   }
 
-  /** Records the messages that are new, waiting up to `timeout`. It never rejects: a failure goes to `onError`. */
+  /** Records the messages that are new, waiting up to `timeoutMs`. It never rejects: a failure goes to `onError`. */
   addSessionToMemory(session: AdkSession): Promise<void> {
-    return tryWrite(this.#memory, this.#options.timeout ?? defaultTimeout, this.#record(session));
+    return tryWrite(this.#memory, this.#options.timeoutMs ?? defaultTimeoutMs, this.#record(session));
   }
 
   /** One entry that holds the profile and what bears on the query, or none. */
   async searchMemory({ query, ...user }: User & { query: string }): Promise<{ memories: MemoryEntry[] }> {
-    const { context, timeout } = this.#options;
+    const { context, timeoutMs } = this.#options;
     const messages = [{ role: "user" as const, text: textOf(query) }];
-    const text = await recallFor(this.#scope(user), messages, { context: { recent: 0, ...context }, timeout });
+    const text = await recallFor(this.#scope(user), messages, { context: { recent: 0, ...context }, timeoutMs });
     return { memories: text ? [{ content: { role: "user", parts: [{ text }] } }] : [] };
   }
 

@@ -10,14 +10,16 @@ import {
 import { z } from "zod";
 import type { Memory } from "../../api/handles/memory.ts";
 import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
+import type { OutputOf } from "../../api/transport.ts";
 import { asIngatError, IngatError } from "../../core/errors.ts";
 import { limits } from "../../core/limits.ts";
 import { type Scope, scopeShape } from "../../core/scope.ts";
 import { jsonShape, nameShape, parse } from "../../core/shapes.ts";
 import { type Duration, durationShape } from "../../core/time.ts";
-import type { FoundItem } from "../../engine/values/search.ts";
 import { textAt } from "./fields.ts";
 import { byPatterns, inOneScope, keyIn, type Placement } from "./placement.ts";
+
+type FoundItem = OutputOf<"values.search">[number];
 
 export interface IngatStoreOptions {
   /**

@@ -6,12 +6,11 @@ import { canonicalJson } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
 import { groupBy } from "../../core/lists.ts";
 import { nameShape, type Page, parse } from "../../core/shapes.ts";
-import { type Duration, durationShape } from "../../core/time.ts";
-import { defaultTimeout, tryRead, tryWrite } from "../guard.ts";
+import { defaultTimeoutMs, timeoutShape, tryRead, tryWrite } from "../guard.ts";
 import { requireScoped } from "../recall.ts";
 import { toEvent, toItem } from "./items.ts";
 
-const optionsShape = z.strictObject({ timeout: durationShape.default(defaultTimeout) });
+const optionsShape = z.strictObject({ timeoutMs: timeoutShape.default(defaultTimeoutMs) });
 
 /**
  * The SDK's `Session`: a transcript that is also learned from. To read its items with types, write
@@ -24,15 +23,15 @@ const optionsShape = z.strictObject({ timeout: durationShape.default(defaultTime
 export class IngatSession<Item = never> {
   readonly #memory: ScopedMemory;
   readonly #session: Session;
-  readonly #timeout: Duration;
+  readonly #timeoutMs: number;
   /** Writes go in order, even those that their turn stopped waiting for. */
   #written: Promise<unknown> = Promise.resolve();
 
-  /** `timeout` is how long a run waits to read or add items before it goes on without. Default `"3s"`. */
-  constructor(memory: ScopedMemory, id: string, options: { timeout?: Duration } = {}) {
+  /** `timeoutMs` is how long a run waits to read or add items before it goes on without. Default 3,000. */
+  constructor(memory: ScopedMemory, id: string, options: { timeoutMs?: number } = {}) {
     this.#memory = requireScoped(memory, "IngatSession");
     this.#session = memory.session(parse(nameShape, id, "The session's id"));
-    this.#timeout = parse(optionsShape, options, "IngatSession").timeout;
+    this.#timeoutMs = parse(optionsShape, options, "IngatSession").timeoutMs;
   }
 
   async getSessionId(): Promise<string> {
@@ -42,7 +41,7 @@ export class IngatSession<Item = never> {
   /** The newest `limit` items, oldest first. None while memory is slow or down, which `onError` hears. */
   async getItems(limit = Number.POSITIVE_INFINITY): Promise<Item[]> {
     if (limit <= 0) return [];
-    const turns = await tryRead(this.#memory, this.#timeout, "read a transcript", async (signal) => {
+    const turns = await tryRead(this.#memory, this.#timeoutMs, "read a transcript", async (signal) => {
       await this.#written;
       if (limit <= limits.eventsPerCall) return (await this.#session.transcript({ last: limit, signal })).items;
       return (await allOf((page) => this.#session.transcript({ ...page, signal }))).slice(-limit);
@@ -55,7 +54,7 @@ export class IngatSession<Item = never> {
     if (items.length === 0) return;
     const events = items.map(toEvent);
     const append = async () => this.#session.append(await this.#withClearedIds(events), { onConflict: "skip" });
-    await tryWrite(this.#memory, this.#timeout, this.#inOrder(append));
+    await tryWrite(this.#memory, this.#timeoutMs, this.#inOrder(append));
   }
 
   /** Undoes the newest item, and withdraws what was learned from it. */
