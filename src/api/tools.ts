@@ -5,7 +5,6 @@ import { asIngatError, IngatError } from "../core/errors.ts";
 import { memoryResult, revisionResult } from "../core/memory.ts";
 import { withoutRecalled } from "../core/recalled.ts";
 import { filledTextShape, nameShape, parse } from "../core/shapes.ts";
-import { excerpt } from "../recall/context/excerpt.ts";
 import type { ScopedMemory } from "./handles/scoped-memory.ts";
 import type { Operation } from "./operation.ts";
 import { operations } from "./operations/index.ts";
@@ -105,6 +104,7 @@ export const agentTools = {
     }),
     async run(memory, { query, ...options }, signal) {
       const hits = await memory.search(query, { ...options, signal });
+      const { excerpt } = await import("../recall/context/excerpt.ts");
       const shown = (text: string) =>
         text.length > longestHit.characters ? excerpt(text, longestHit.tokens, query) : text;
       return { hits: hits.map((hit) => ({ ...hit, text: shown(hit.text) })) };
