@@ -1,6 +1,7 @@
 import type { EventType, Role } from "../core/event.ts";
 import type { JsonObject } from "../core/json.ts";
 import { facets } from "./facets.ts";
+import { slotOf } from "./postings.ts";
 import { type EntryKind, entryKinds } from "./record.ts";
 import type { Shelf } from "./shelf.ts";
 
@@ -59,10 +60,6 @@ export function markSlots(shelf: Shelf, filter: Filter, now: number, marks: Uint
 
 function slotsWith({ postings, size }: Shelf, anyOf: number[]): Uint8Array {
   const has = new Uint8Array(size);
-  for (const facet of anyOf) {
-    for (let at = postings.newest(facet); at !== 0; at = postings.older[at] as number) {
-      has[postings.slot[at] as number] = 1;
-    }
-  }
+  for (const facet of anyOf) for (const posting of postings.of(facet)) has[slotOf(posting)] = 1;
   return has;
 }

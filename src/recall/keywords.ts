@@ -1,3 +1,4 @@
+import { slotOf } from "./postings.ts";
 import type { Sheet } from "./sheet.ts";
 import { countMask, type QueryWord } from "./text/analyse.ts";
 
@@ -53,17 +54,17 @@ export function shareOf(held: number, shares: number[]): number {
 
 /** Notes the word's frequency in each live slot that holds it, and returns how many do. */
 function gather({ shelf, marks, frequency, touched }: Sheet, { terms, forms }: QueryWord, meanLength: number): number {
-  const { slot: slots, tally: tallies, older } = shelf.postings;
   const { length } = shelf;
   const perTerm = lengthEffect / meanLength;
   let count = 0;
   for (const [i, term] of terms.entries()) {
     const form = forms[i] as number;
-    for (let at = shelf.postings.newest(term); at !== 0; at = older[at] as number) {
-      const slot = slots[at] as number;
+    const postings = shelf.postings.of(term);
+    for (let at = 0; at < postings.length; at++) {
+      const posting = postings[at] as number;
+      const slot = slotOf(posting);
       if (marks[slot] === 0) continue;
-      const tally = tallies[at] as number;
-      const times = (tally & countMask) * (tally & form ? 1 : otherForm);
+      const times = (posting & countMask) * (posting & form ? 1 : otherForm);
       frequency[slot] = times / (1 - lengthEffect + perTerm * (length[slot] as number));
       touched[count++] = slot;
     }

@@ -2,6 +2,7 @@ import { Best } from "./best.ts";
 import { byScore, type Candidate } from "./candidate.ts";
 import { type Filter, markSlots, standing } from "./filter.ts";
 import { scoreKeywords } from "./keywords.ts";
+import { slotOf } from "./postings.ts";
 import { type EntryKind, entryKinds } from "./record.ts";
 import { type Scales, scoreSlot } from "./score.ts";
 import { blankSheets, type Sheet } from "./sheet.ts";
@@ -104,8 +105,8 @@ function cosineRange(least: number, mean: number, top: number): number {
 
 function markDates({ shelf: { postings }, date }: Sheet, query: AnalysedQuery): void {
   for (const { facet, unit } of query.dates) {
-    for (let at = postings.newest(facet); at !== 0; at = postings.older[at] as number) {
-      const slot = postings.slot[at] as number;
+    for (const posting of postings.of(facet)) {
+      const slot = slotOf(posting);
       date[slot] = (date[slot] as number) + weights[unit];
     }
   }

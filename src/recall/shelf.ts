@@ -1,5 +1,5 @@
 import { withRoom } from "./arrays.ts";
-import { Postings } from "./postings.ts";
+import { Postings, slotOf } from "./postings.ts";
 import { field } from "./record.ts";
 import { countMask } from "./text/analyse.ts";
 import type { Arena } from "./vectors/arena.ts";
@@ -103,12 +103,8 @@ export class Shelf {
 
   /** The speakers whose name has this facet, judging by the latest turns that have it. */
   speakersWith(facet: number): number[] {
-    const speakers: number[] = [];
-    const { slot, older } = this.postings;
-    for (let at = this.postings.newest(facet); at !== 0 && speakers.length < 50; at = older[at] as number) {
-      if (this.kindBit[slot[at] as number]) speakers.push(this.speaker[slot[at] as number] as number);
-    }
-    return speakers;
+    const slots = Array.from(this.postings.of(facet).subarray(-50), slotOf);
+    return slots.filter((slot) => this.kindBit[slot]).map((slot) => this.speaker[slot] as number);
   }
 
   /** Makes room for this many more entries. */
@@ -136,7 +132,6 @@ export class Shelf {
     const facetCount = records.getUint32(at + field.facetCount, true);
     const termCount = records.getUint32(at + field.termCount, true);
     const terms = at + field.facets + 4 * facetCount;
-    this.postings.reserve(facetCount + termCount);
     for (let facet = at + field.facets; facet < terms; facet += 4) {
       this.postings.add(records.getInt32(facet, true), slot, 1);
     }

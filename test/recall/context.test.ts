@@ -48,6 +48,26 @@ eachStore("context", ({ open }) => {
     expect((await scope.context("quantum chromodynamics", { recent: 0 })).text).toBe("");
   });
 
+  it("does not take the message that was just recorded for something relevant", async () => {
+    const scope = (await open()).scope(ana);
+    const message = "Who ships telescopes to Tasmania?";
+    await scope.record([...filler(40), message].map((text) => ({ text, session: "s" })));
+    expect((await scope.context(message, { recent: 1 })).items).toMatchObject([{ section: "recent", text: message }]);
+  });
+
+  it("gives procedures a section of their own, the one that has worked first", async () => {
+    const scope = (await open()).scope(ana);
+    const procedure = (step) => scope.procedures.create({ name: "Refund", when: "An order is late", steps: [step] });
+    const [good, bad] = [await procedure("Ask billing"), await procedure("Ask shipping")];
+    await scope.procedures.outcome(good.id, "success");
+    await scope.procedures.outcome(bad.id, "failure");
+    expect((await scope.context("refund")).text.split("\n").slice(2, -1)).toEqual([
+      "## Procedures",
+      "- [worked 1/1] Refund: An order is late 1. Ask billing",
+      "- [worked 0/1] Refund: An order is late 1. Ask shipping",
+    ]);
+  });
+
   it("keeps turns with one timestamp in the order written", async () => {
     const scope = (await open()).scope(ana);
     await scope.record([1, 2, 3, 4, 5, 6].map((n) => ({ text: `exchange ${n}`, time: "2026-01-01" })));

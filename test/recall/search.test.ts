@@ -15,6 +15,8 @@ eachStore("search", ({ open, fresh }) => {
       hiking: "We hiked up the volcano",
       sepeda: "Saya suka bersepeda di Bogor",
       cheval: "Les chevaux sont dans le pré",
+      US: "We flew to the US",
+      dan: "Dan called",
       москве: "Я живу в Москве",
       "it is what it is": "It is what it is",
     };
@@ -82,15 +84,25 @@ eachStore("search", ({ open, fresh }) => {
     expect(await scope.search("Lyon", { kinds: ["profile"] })).toMatchObject([{ subject: "user", field: "city" }]);
   });
 
-  it("finds a turn, its fact, an attribute and an edited fact by keyword, and not the edited-away text", async () => {
+  it("finds a turn, its fact, its summary, an attribute and an edited fact by keyword, and not the edited-away text", async () => {
     const model = scriptedModel([{ when: "ZORVAK", facts: ["My cat is called ZORVAK"] }]);
-    const scope = (await open({ model, embedder: false })).scope(ana);
-    await scope.remember("My cat is called ZORVAK");
+    const memory = await open({ model, embedder: false });
+    await memory.configure({ retention: { keepTurns: true } });
+    const scope = memory.scope(ana);
+    await scope.remember({ text: "My cat is called ZORVAK", session: "s" });
+    await scope.session("s").end();
+    await memory.settle();
     await scope.entities.set("Dewi", { attributes: { boat: "ZORVAK" } });
     const { id } = await scope.memories.create("The password hint is marmalade");
     expect(ids(await scope.search("marmalade"))).toEqual([id]);
     await scope.memories.update(id, { value: "The password hint is ZORVAK" });
-    expect((await scope.search("zorvak")).map((hit) => hit.kind).sort()).toEqual(["entity", "event", "fact", "fact"]);
+    expect((await scope.search("zorvak")).map((hit) => hit.kind).sort()).toEqual([
+      "entity",
+      "event",
+      "fact",
+      "fact",
+      "summary",
+    ]);
     expect(await scope.search("marmalade")).toEqual([]);
   });
 

@@ -11,11 +11,11 @@ import { buildContext } from "../../engine/search/context.ts";
 import { search } from "../../engine/search/search.ts";
 import { collectionNameShape } from "../../knowledge/document.ts";
 import { headingsOptionShape, resolveHeadings } from "../../recall/context/headings.ts";
-import { contextResult } from "../../recall/context/pack.ts";
+import { contextResult } from "../../recall/context/lines.ts";
 import { hitKindShape, hitResult } from "../../recall/hit.ts";
 import { scopeOperation } from "../operation.ts";
 
-export type { Context } from "../../recall/context/pack.ts";
+export type { Context } from "../../recall/context/lines.ts";
 export type { Hit } from "../../recall/hit.ts";
 
 const queryShape = z.string().max(limits.queryLength).overwrite(storable);

@@ -2,9 +2,9 @@ import { plainText } from "../../core/json.ts";
 import { groupBy } from "../../core/lists.ts";
 import { selfEntity } from "../../core/memory.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
+import { comparable } from "../../core/text.ts";
 import type { Headings } from "../../recall/context/headings.ts";
-import { type Line, lineOfHit } from "../../recall/context/lines.ts";
-import { type Context, pack } from "../../recall/context/pack.ts";
+import { type Context, type Line, lineOfHit } from "../../recall/context/lines.ts";
 import { relevantOnly, withoutRepeats } from "../../recall/context/select.ts";
 import { findScope } from "../../store/scopes.ts";
 import { readQuotes, readRecentEvents } from "../../store/search/found.ts";
@@ -38,13 +38,17 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
   const { query, maxTokens, headings } = request;
   const limit = request.limit ?? Math.min(mostRelevant, Math.ceil(maxTokens / tokensPerLine));
   const refs = distinctScopes([ref.scope, ...request.alsoRead]).map((scope) => ({ ...ref, scope }));
-  const [profile, entities, recent, ranked] = await Promise.all([
+  const [profile, entities, recent, found] = await Promise.all([
     Promise.all(refs.map(profileLines)).then((lines) => lines.flat()),
     Promise.all(refs.map((each) => entityLines(each, query))).then((lines) => lines.flat()),
     recentEvents(ref, request),
     relevantHits(ref, request, limit),
   ]);
 
+  // An agent often records a message and then asks with it, which shows nothing about what is relevant.
+  const isQuery = ({ pk, hit }: Found) =>
+    hit.kind === "event" && recent.some((turn) => turn.pk === pk) && comparable(hit.text) === comparable(query);
+  const ranked = request.minSimilarity === undefined ? relevantOnly(found.filter((each) => !isQuery(each))) : found;
   const listed = (hit: Found["hit"]) =>
     hit.kind === "entity" &&
     entities.some(({ item }) => item.id === hit.subject && scopeKey(item.scope) === scopeKey(hit.scope));
@@ -53,8 +57,8 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
   const relevant = withoutRepeats(others, recent, limit);
 
   const sources = new Map<Line, Found>();
-  const linesOf = (found: (Found | Ranked)[]) =>
-    found.map((each) => {
+  const linesOf = (list: (Found | Ranked)[]) =>
+    list.map((each) => {
       const line = lineOfHit(each, headings, "candidate" in each ? each.candidate.focus : undefined);
       sources.set(line, each);
       return line;
@@ -67,25 +71,26 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
     relevant: linesOf(relevant.filter(({ hit }) => hit.kind !== "document")),
     recent: linesOf(recent),
   };
+  // The tokenizer is slow to load, and most commands never need it.
+  const { pack } = await import("../../recall/context/pack.ts");
   const { context, shown } = pack(sections, { query, maxTokens, headings });
   // Being recent is not being recalled, or the last turns of an idle scope would never be archived.
   const recalled = new Set<Found>([...procedures, ...relevant]);
   noteRecalled(
     ref.engine,
-    shown.flatMap((line) => sources.get(line) ?? []).filter((found) => recalled.has(found)),
+    shown.flatMap((line) => sources.get(line) ?? []).filter((each) => recalled.has(each)),
   );
   return context;
 }
 
 async function relevantHits(ref: ScopeRef, request: ContextRequest, limit: number): Promise<Ranked[]> {
   if (limit === 0 || !request.query.trim()) return [];
-  const found = await findRanked(ref, {
+  return findRanked(ref, {
     ...request,
     limit: limit + request.recent,
     kinds: ["event", "fact", "entity", "procedure", "summary", "document"],
     excludeRole: "system",
   });
-  return request.minSimilarity === undefined ? relevantOnly(found) : found;
 }
 
 /** The scope's own newest turns, newest first. */

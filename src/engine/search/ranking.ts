@@ -23,7 +23,7 @@ export interface RankingParts {
 }
 
 /** The int8 scan may misplace near ties, so this many beyond the count get an exact cosine too. */
-const spare = 10;
+const spare = 3;
 
 export async function rank(parts: RankingParts, query: IndexQuery): Promise<Candidate[]> {
   const { store, cache } = parts;

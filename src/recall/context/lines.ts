@@ -7,7 +7,7 @@ import type { Headings } from "./headings.ts";
 export const sectionNames = ["profile", "entities", "procedures", "documents", "relevant", "recent"] as const;
 export type Section = (typeof sectionNames)[number];
 
-export const contextItemResult = hitResult
+const contextItemResult = hitResult
   .omit({ explanation: true })
   .partial({ time: true, score: true, metadata: true })
   .extend({
@@ -17,7 +17,19 @@ export const contextItemResult = hitResult
   });
 
 /** One line of a context. A profile field's `id` is its schema's, and an entity's line has the entity's. */
-export type ContextItem = z.infer<typeof contextItemResult>;
+type ContextItem = z.infer<typeof contextItemResult>;
+
+export const contextResult = z.object({
+  /** The block to put in a prompt. Empty when there is nothing to say. */
+  text: z.string(),
+  /** What each line of it came from, in order. */
+  items: z.array(contextItemResult),
+  /** The length of `text` in `o200k_base` tokens. Never more than `maxTokens`. */
+  tokens: z.int(),
+});
+
+/** What an agent should know for its next turn. */
+export type Context = z.infer<typeof contextResult>;
 
 export interface Line {
   /** Lines with one key are one thing, which is shown once. */

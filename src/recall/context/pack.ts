@@ -1,21 +1,8 @@
-import { z } from "zod";
 import { contextTag } from "../../core/recalled.ts";
 import { countTokens } from "../../core/tokens.ts";
 import { excerpt, fitsIn } from "./excerpt.ts";
 import type { Headings } from "./headings.ts";
-import { contextItemResult, inert, type Line, type Section, sectionNames } from "./lines.ts";
-
-export const contextResult = z.object({
-  /** The block to put in a prompt. Empty when there is nothing to say. */
-  text: z.string(),
-  /** What each line of it came from, in order. */
-  items: z.array(contextItemResult),
-  /** The length of `text` in `o200k_base` tokens. Never more than `maxTokens`. */
-  tokens: z.int(),
-});
-
-/** What an agent should know for its next turn. */
-export type Context = z.infer<typeof contextResult>;
+import { type Context, inert, type Line, type Section, sectionNames } from "./lines.ts";
 
 export interface PackOptions {
   query: string;

@@ -14,17 +14,20 @@ function leastSimilarity({ kind, among }: Candidate): number {
   );
 }
 
-/** Nothing, when even the best hit is only the least bad one. */
+/** Leaves a section empty when even its best hit is only the least bad one. */
 export function relevantOnly<Item extends { candidate: Candidate }>(found: Item[]): Item[] {
   const convincing = ({ candidate }: Item) => {
     const { similarity, coverage } = candidate;
     if (similarity === undefined) return coverage > 0;
     return similarity >= leastSimilarity(candidate) || coverage >= leastCoverage;
   };
-  if (!found.some(convincing)) return [];
-  return found.filter(
-    ({ candidate: { parts, similarity = 0 } }) => parts.keyword || similarity >= leastSimilarityAlone,
-  );
+  const sectionOf = ({ candidate: { kind } }: Item) =>
+    kind === "procedure" || kind === "document" ? kind : "relevant";
+  const convinced = new Set(found.filter(convincing).map(sectionOf));
+  return found.filter((item) => {
+    const { parts, similarity = 0 } = item.candidate;
+    return convinced.has(sectionOf(item)) && (parts.keyword || similarity >= leastSimilarityAlone);
+  });
 }
 
 interface Said {

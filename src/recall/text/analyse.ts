@@ -52,7 +52,7 @@ export function analyseText(text: string): Analysis {
   const words = wordsOf(text);
   const language = languageOf(words);
   const terms = new Map<number, number>();
-  for (const word of contentWords(words, language)) {
+  for (const word of contentWords(text, words, language)) {
     const { term, form } = termOf(word, language);
     const tally = terms.get(term) ?? 0;
     terms.set(term, ((tally & countMask) < countMask ? tally + 1 : tally) | form);
@@ -65,7 +65,7 @@ export function analyseText(text: string): Analysis {
 export function analyseQuery(text: string): AnalysedQuery {
   const all = wordsOf(text);
   const language = languageOf(all);
-  const distinct = [...new Set(contentWords(all, language))];
+  const distinct = [...new Set(contentWords(text, all, language))];
   // A long query is usually a pasted text with the question before or after it.
   const kept =
     distinct.length > mostQueryWords
@@ -88,9 +88,15 @@ export function matchedWords(query: string, text: string): string[] {
     .map(({ word }) => word);
 }
 
+/** Function words that are also names or nouns, here or in another language. */
+const alsoNames = new Set(["ada", "ai", "dan", "son", "ton", "will"]);
+/** "Ask Will", "the US": in capitals, or capitalised inside a sentence. */
+const writtenAsName = /(?<=[\p{L},] )\p{Lu}\p{L}+|(?<!\p{L})\p{Lu}{2,}(?!\p{L})/gu;
+
 /** "It is what it is" keeps its words, or nothing could find it. */
-function contentWords(words: string[], language: Language): string[] {
-  const content = words.filter((word) => !language.stopWords.has(word));
+function contentWords(text: string, words: string[], language: Language): string[] {
+  const names = new Set(text.match(writtenAsName)?.map((name) => name.toLowerCase()));
+  const content = words.filter((word) => !language.stopWords.has(word) || names.has(word) || alsoNames.has(word));
   return content.length > 0 ? content : words;
 }
 
