@@ -3,13 +3,13 @@ import { once } from "node:events";
 import { openRuntime } from "../../../src/api/open.ts";
 import { createLog } from "../../../src/server/log.ts";
 import { startServer } from "../../../src/server/start.ts";
+import { openStore } from "../../../src/store/open.ts";
 import { hashEmbedder } from "../../../src/testing/index.ts";
 import { seedWorld, worldModel } from "../world.ts";
 
 const postgresSchema = `fuzz_${process.pid}`;
 const options = { store: process.argv[2], postgresSchema, model: worldModel(), embedder: hashEmbedder() };
 const runtime = await openRuntime(options);
-const { store } = runtime.engine;
 try {
   await seedWorld(runtime);
   const server = await startServer(runtime, { port: 0, log: createLog("error") });
@@ -17,7 +17,8 @@ try {
   await once(process, "SIGTERM");
   await server.close();
 } finally {
-  await runtime.engine.worker.close();
-  if (store.kind === "postgres") await store.query(`drop schema ${postgresSchema} cascade`, []);
   await runtime.close();
+  const store = await openStore(options);
+  if (store.kind === "postgres") await store.query(`drop schema ${postgresSchema} cascade`, []);
+  await store.close();
 }
