@@ -72,7 +72,7 @@ async function serve(kind, { config, patience, ...options } = {}) {
       context.set("grant", fullGrant);
       return next();
     })
-    .route("/", memoryBankRoutes(runtime.engine, { generateMs: 30_000, pollMs: 30_000, workerMs: 50, ...patience }))
+    .route("/", memoryBankRoutes(runtime.engine, { generateMs: 60_000, pollMs: 60_000, workerMs: 50, ...patience }))
     .onError((error) => (error instanceof IngatError ? googleErrorResponse(error) : Promise.reject(error)));
   const api = clientOf(app);
   const made = await api.post("projects/p/locations/l/reasoningEngines", { contextSpec: { memoryBankConfig: config } });
