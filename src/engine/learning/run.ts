@@ -30,8 +30,11 @@ export async function runLearning(run: JobRun): Promise<void> {
   const { store, clock } = run.ref.engine;
   const options: LearningJob = JSON.parse(job.options);
   const next = await firstJobEvents(store.db, job.pk, eventsPerStep * 4);
-  const taken = next.filter((event) => event.session === next[0]?.session).slice(0, eventsPerStep);
-  run.taken = pksOf(taken);
+  const batch = next.filter((event) => event.session === next[0]?.session).slice(0, eventsPerStep);
+  run.taken = pksOf(batch);
+  // A reply that outgrew its limit would do so again, so each retry reads half as much.
+  const taken =
+    job.error_code === "bad_model_reply" ? batch.slice(0, Math.ceil(batch.length / 2 ** job.attempts)) : batch;
   const events = taken
     .filter((event) => teaches(event, clock.now()))
     .sort((a, b) => a.time - b.time || a.sequence - b.sequence);
@@ -41,7 +44,7 @@ export async function runLearning(run: JobRun): Promise<void> {
   await run.commit(async (write) => {
     await commitLearned(write, run, learned, { ...options, events: pksOf(events), versions });
     await updateJob(write.tx, job.pk, { attempts: 0, error: null, error_code: null });
-    await (taken.length > 0 ? releaseJobEvents(write.tx, run.taken, job.pk) : deleteJob(write.tx, job.pk));
+    await (taken.length > 0 ? releaseJobEvents(write.tx, pksOf(taken), job.pk) : deleteJob(write.tx, job.pk));
   });
 }
 

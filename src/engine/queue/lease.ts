@@ -1,3 +1,4 @@
+import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { asIngatError } from "../../core/errors.ts";
 import { digest, newId } from "../../core/ids.ts";
@@ -7,7 +8,16 @@ import type { Engine } from "../engine.ts";
 
 const leaseMs = 30_000;
 const heartbeatMs = leaseMs / 3;
-const machine = digest(hostname());
+const machine = digest(hostname(), processSpace());
+
+/** Containers can share a host name without seeing each other's processes, and would take each other for dead. */
+function processSpace(): string {
+  try {
+    return readFileSync("/proc/sys/kernel/random/boot_id", "utf8") + readlinkSync("/proc/self/ns/pid");
+  } catch {
+    return "";
+  }
+}
 
 export type LeaseState = Pick<ScopeRow, "pk" | "lease" | "lease_until">;
 
@@ -58,7 +68,8 @@ export async function takeLease(
     async release() {
       released = true;
       cancel();
-      await passLease(store.db, seen.pk, token, null, 0);
+      // A free lease keeps the time at which it ended, so that scopes can take turns.
+      await passLease(store.db, seen.pk, token, null, clock.now());
     },
   };
 }

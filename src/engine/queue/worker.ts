@@ -34,6 +34,8 @@ export class Worker {
   /** Undefined means all. */
   readonly #banks: Set<string> | undefined;
   readonly #steps = new Map<number, Step>();
+  /** Scopes whose jobs a call is waiting for. They go first. */
+  readonly #awaited = new Set<QueuePart>();
   readonly #closing = new AbortController();
   readonly #background = new Set<Promise<void>>();
   #started = false;
@@ -101,6 +103,12 @@ export class Worker {
     if (!model)
       throw new IngatError("no_model", `The events are recorded, but no language model is set. ${noModelAdvice}`);
     await flushJobs(store.db, part, clock.now());
+    this.#awaited.add(part);
+    await this.#follow(jobs, part, signal).finally(() => this.#awaited.delete(part));
+  }
+
+  async #follow(jobs: JobRow[], part: QueuePart, signal: AbortSignal | undefined): Promise<void> {
+    const { store } = this.#engine;
     const attemptsBefore = new Map(jobs.map((job) => [job.id, job.attempts]));
     for (;;) {
       const left = await jobsById(store.db, [...attemptsBefore.keys()]);
@@ -111,6 +119,8 @@ export class Worker {
           failed.error_code ?? "internal",
           `The events are recorded, but learning failed. ${failed.error ?? ""}`.trim(),
         );
+      // A step that succeeds starts the count again.
+      for (const job of left) attemptsBefore.set(job.id, job.attempts);
       if (!(await this.#advance(part, signal))) await untilAborted(sleep(followMs), signal);
     }
   }
@@ -144,8 +154,9 @@ export class Worker {
     const due = (await dueScopes(store.db, part, clock.now())).filter(
       (scope) => isFree(scope, clock.now()) || runningBefore.has(scope.pk),
     );
-    for (const scope of due) {
-      if (this.#closing.signal.aborted || this.#steps.size >= this.#concurrency) break;
+    // Whichever had its turn longest ago goes first, so that a long import holds up no one.
+    for (const scope of due.sort((a, b) => a.lease_until - b.lease_until)) {
+      if (this.#closing.signal.aborted || this.#isFull()) break;
       if (this.#steps.has(scope.pk) || runningBefore.has(scope.pk)) continue;
       const controller = new AbortController();
       const abort = () => controller.abort();
@@ -163,6 +174,10 @@ export class Worker {
     return due.length > 0;
   }
 
+  #isFull(): boolean {
+    return this.#steps.size >= this.#concurrency;
+  }
+
   servedBanks(): string[] | undefined {
     return this.#banks && [...this.#banks];
   }
@@ -170,7 +185,9 @@ export class Worker {
   async #poll(): Promise<void> {
     if (!this.#started || this.#closing.signal.aborted) return;
     this.#wakeAt(this.#engine.clock.now() + pollMs);
-    await this.#startDue({ banks: this.servedBanks() });
+    for (const part of [...this.#awaited, { banks: this.servedBanks() }]) {
+      if (!this.#isFull()) await this.#startDue(part);
+    }
     this.#lastFault = "";
   }
 
