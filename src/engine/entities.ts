@@ -73,6 +73,15 @@ export class Directory {
     );
   }
 
+  /** The name by which these texts call the bearer of `name`: itself, unless they use only another. */
+  asSaid(name: string, texts: string[]): string {
+    const id = this.named(name);
+    if (id === undefined) return name;
+    const folded = nameKey(texts.join("\n"));
+    const names = [name, ...this.members(this.root(id)).flatMap((member) => this.namesOf(member))];
+    return names.find((known) => mentions(folded, nameKey(known))) ?? name;
+  }
+
   root(id: string): string {
     const into = this.#mergedInto.get(id);
     return into !== undefined && this.has(into) ? this.root(into) : id;

@@ -40,8 +40,8 @@ export async function commitLearned(
   const events = new Map(quoted.filter((event) => event.scope_pk === scope.pk).map((event) => [event.pk, event]));
   if (quoted.some((event) => !isReadable(event, now))) throw new Superseded();
   const priors = await PriorClaims.read(write, options.events ?? [], options.again === "redo");
-  const targets = new Targets(write, options);
   const versions = new Map(options.versions);
+  const targets = new Targets(write, options, versions);
   const made = new Set<string>();
   const rejected = [...learned.rejected];
 
@@ -49,7 +49,8 @@ export async function commitLearned(
     try {
       const said = newestQuoted(proposal, events);
       const sources = await sourcesOf(write, proposal);
-      for await (const placed of targets.place(proposal)) {
+      const quotedTurns = unique(proposal.quotes.map((quote) => events.get(quote.event)?.text ?? ""));
+      for await (const placed of targets.place(proposal, quotedTurns)) {
         const { subject, statement } = placed;
         if ("pk" in subject) {
           if ((versions.get(subject.id) ?? subject.version) !== subject.version) throw new Superseded();

@@ -1,5 +1,6 @@
 import { newId } from "../../core/ids.ts";
 import { canonicalJson, type Json } from "../../core/json.ts";
+import { unique } from "../../core/lists.ts";
 import { selfEntity } from "../../core/memory.ts";
 import type { Proposal, Target } from "../../core/proposal.ts";
 import { entityFields, type Slot, summaryFields } from "../../core/slot.ts";
@@ -10,7 +11,9 @@ import type { MemoryRow } from "../../store/tables.ts";
 import { Directory } from "../entities.ts";
 import { type Subject, UnfitClaim } from "../memories/claims.ts";
 import { factsEqualTo, memoryInSlot } from "../memories/slots.ts";
+import { Superseded } from "../queue/job-run.ts";
 import type { ScopeWrite } from "../scopes.ts";
+import type { Versions } from "./commit.ts";
 import type { LearningJob } from "./enqueue.ts";
 
 export function sameMetadata(row: MemoryRow, { metadata = {} }: LearningJob): boolean {
@@ -27,16 +30,21 @@ export interface Placed {
 export class Targets {
   readonly #write: ScopeWrite;
   readonly #options: LearningJob;
+  readonly #shown: Versions;
   /** Where this batch's facts went, by their text. */
   readonly #factIds = new Map<string, string>();
 
-  constructor(write: ScopeWrite, options: LearningJob) {
+  constructor(write: ScopeWrite, options: LearningJob, shown: Versions) {
     this.#write = write;
     this.#options = options;
+    this.#shown = shown;
   }
 
   /** Yields one at a time, since each claim must be stored before the next is placed. */
-  async *place({ target, op, fragment, restates, happenedOn }: Proposal): AsyncGenerator<Placed> {
+  async *place(
+    { target, op, fragment, restates, happenedOn }: Proposal,
+    quotedTurns: string[],
+  ): AsyncGenerator<Placed> {
     const statement = { op, fragment, restates, happenedOn };
     switch (target.kind) {
       case "profile": {
@@ -63,7 +71,7 @@ export class Targets {
         yield { subject: await this.#fact(target, fragment), statement };
         return;
       default:
-        yield* this.#entity(target, statement);
+        yield* this.#entity(target, statement, quotedTurns);
     }
   }
 
@@ -78,9 +86,10 @@ export class Targets {
   async #byId(kind: MemoryRow["kind"], id: string): Promise<MemoryRow> {
     const { tx, scope, now } = this.#write;
     const row = await memoryById(tx, scope.bank, id);
-    if (row?.scope_pk !== scope.pk || row.kind !== kind || hasExpired(row, now))
-      throw new UnfitClaim(`The scope has no such ${kind}.`);
-    return row;
+    if (row?.scope_pk === scope.pk && row.kind === kind && !hasExpired(row, now)) return row;
+    // It expired while the model was reading it, and what was to replace it is still news.
+    if (this.#shown.has(id)) throw new Superseded();
+    throw new UnfitClaim(`The scope has no such ${kind}.`);
   }
 
   async #fact(target: Extract<Target, { kind: "fact" }>, fragment: Json | undefined): Promise<Subject> {
@@ -98,12 +107,15 @@ export class Targets {
   async *#entity(
     target: Extract<Target, { kind: "entity" | "alias" }>,
     statement: Placed["statement"],
+    quotedTurns: string[],
   ): AsyncGenerator<Placed> {
     const attribute = target.kind === "entity" ? storable(target.attribute) : undefined;
     if (attribute?.startsWith("@") || attribute === "" || (attribute?.length ?? 0) > 200)
       throw new UnfitClaim("That is not an attribute's name.");
     const directory = await Directory.read(this.#write.tx, this.#write.scope.pk);
-    const known = target.name === null ? selfEntity : directory.named(target.name);
+    // A model may answer with another of the entity's names. Claiming that one would keep it past its own turn's erasure.
+    const name = target.name === null ? null : directory.asSaid(target.name, quotedTurns);
+    const known = name === null ? selfEntity : directory.named(name);
     const alias = target.kind === "alias" ? String(statement.fragment) : undefined;
     const bearer = alias === undefined ? undefined : directory.named(alias);
     if (known && bearer && directory.root(known) !== directory.root(bearer))
@@ -111,8 +123,8 @@ export class Targets {
     const subject = known ?? bearer ?? newId();
     const slot = (field: string) => this.#inSlot({ kind: "entity", subject, field });
 
-    if (target.name !== null) {
-      const fragment = alias === undefined ? [target.name] : [target.name, alias];
+    if (name !== null) {
+      const fragment = unique([name, alias ?? name]);
       yield { subject: await slot(entityFields.names), statement: { op: "add", fragment } };
     }
     if (target.type && target.type !== "other" && subject !== selfEntity) {
