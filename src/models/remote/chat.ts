@@ -1,6 +1,5 @@
 import type { Model, ModelMessage, ModelReply, ModelRequest } from "../../core/contracts.ts";
 import { IngatError } from "../../core/errors.ts";
-import { countTokens } from "../../core/tokens.ts";
 import { kindOf, ProviderFault, publicError } from "./faults.ts";
 import { withRetries } from "./retry.ts";
 
@@ -156,7 +155,14 @@ function withoutThinking(completion: Completion): Completion {
   return { ...completion, reasoned: true, text: close ? text.slice(close.index + close[0].length).trim() : "" };
 }
 
-function accept(completion: Completion, request: ModelRequest, provider: string, window: number): ModelReply {
+async function accept(
+  completion: Completion,
+  request: ModelRequest,
+  provider: string,
+  window: number,
+): Promise<ModelReply> {
+  // The tokenizer is slow to load, and a process that never learns has no use for it.
+  const { countTokens } = await import("../../core/tokens.ts");
   const { text, ending, inputTokens, outputTokens } = completion;
   const bad = (what: string) => new IngatError("bad_model_reply", `${provider} ${what}.`);
   if (ending === "refusal")
