@@ -67,7 +67,8 @@ async function importFile(target: Target, path: string, settings: Settings): Pro
   const { size: total } = await stat(path);
   const head = await headOf(file);
   if (head.trim() === "") throw refusal("The file is empty.");
-  const reader = /^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head) ? readJson : readCsv;
+  const { readAs = /^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head) ? "json" : "csv" } = settings;
+  const reader = readAs === "json" ? readJson : readCsv;
   function read(task: string): AsyncIterable<Row> {
     let done = 0;
     const text = file.read((count) => {

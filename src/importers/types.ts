@@ -28,6 +28,8 @@ export const importOptionsShape = z.strictObject({
   dateOrder: z.enum(["dmy", "mdy"]).optional(),
   /** For a file that is neither Unicode nor Windows-1252. */
   encoding: z.string().optional(),
+  /** For a file whose first line misleads. `json` covers JSON Lines, and `csv` any delimiter. */
+  readAs: z.enum(["json", "csv"]).optional(),
   /** False keeps the messages from every language model. */
   learn: z.boolean().default(true),
   /** Counts what would be added, and stores nothing. */

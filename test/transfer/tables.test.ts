@@ -50,12 +50,18 @@ test.each([
 
 test("UTF-8 with one accent, or with its first after megabytes, is not misread", async () => {
   expect((await read("content\nI moved to Nîmes\n", { scope })).events[0].text).toBe("I moved to Nîmes");
-  const late = `content\n${`${"a".repeat(900_000)}\n`.repeat(5)}Nîmes\n`;
+  const late = `{"content":"Hello"}\n{"content":"Again"}${" ".repeat(4_300_000)}\n{"content":"Nîmes"}`;
   const memory = await freshStore("sqlite").open({ embedder: false });
   const options = { scope, dryRun: true };
   expect(await memory.import(fileOf(late), options)).toMatchObject({ encoding: "utf-8" });
   await expect(memory.import(fileOf(windows1252(late)), options)).rejects.toThrow("--encoding");
-  expect((await memory.import(fileOf(windows1252(late)), { ...options, encoding: "latin1" })).added.events).toBe(6);
+  expect((await memory.import(fileOf(windows1252(late)), { ...options, encoding: "latin1" })).added.events).toBe(3);
+});
+
+test("readAs settles a table whose title looks like JSON", async () => {
+  const table = `[2026] Chat log\n${clean}`;
+  await expect(read(table)).rejects.toThrow("not JSON");
+  expect((await read(table, { readAs: "csv" })).events).toHaveLength(3);
 });
 
 test("an ambiguous date names its line and the flag that settles it", async () => {
