@@ -21,16 +21,18 @@ export function topicNames(config: LearningConfig): string[] {
 function dateOf(text: string, { excerpts }: Evidence): string | undefined {
   const readings = excerpts.map((excerpt) => {
     const { event, text: said } = excerpt.passage;
-    const dates = (part: string) => datesIn(part, event.time, languageOf(said));
+    const language = languageOf(said);
+    const dates = (part: string) => datesIn(part, event.time, language);
     const quote = textOf(excerpt);
+    const quoted = dates(quote);
     // An opening such as "Yesterday," belongs to the clause after it.
     const clauses = sentences(quote).flatMap(({ start, end }) =>
       quote.slice(start, end).split(/(?<=.{16})[,;] (?!\d)/),
     );
     return {
       own: dates(text),
-      quoted: dates(quote),
-      near: clauses.filter((clause) => shareWords(text, clause)).flatMap(dates),
+      quoted,
+      near: quoted.length ? clauses.filter((clause) => shareWords(text, clause)).flatMap(dates) : [],
     };
   });
   const agreed = readings.flatMap(({ own, quoted }) => own.filter((date) => quoted.includes(date)));

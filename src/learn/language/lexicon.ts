@@ -64,7 +64,7 @@ const en: Lexicon = {
   joints: set("but however although though because so while whereas instead"),
   wishes: set("want wants wanted ask asks asked hope hopes plan plans planning"),
   unreal:
-    /\b(if (?=i\b|we\b)|wish|used to|pretend|suppose|imagine|former(ly)?|ex|becom(e|ing)|(want|hope|plan|like) to be|i was an?|when i was)\b/g,
+    /\b(if (?=(i|we) (were|was|had|could|ever|get|\w+ed)\b)|wish|used to|pretend|suppose|imagine|former(ly)?|ex|becom(e|ing)|(want|hope|plan|like) to be|i was an?|when i was)\b/g,
   predicate: /^(is an?|works|lives|studies|likes|loves|writes|uses|teaches|speaks)\b/,
   past: /\b(was|were|went|came|had|did|got|met|saw|bought|left|took|began|gave|made|ran|sold|paid|won|lost|wrote|found|broke|flew|ate|quit|born|since|ago|last|(?!book|schedul|plann)\w{2,}[^e\W]ed)\b/,
   numbers: list(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen

@@ -6,7 +6,7 @@ import { fitting, type Prompt } from "../ask.ts";
 import { topicNames } from "../ground/facts.ts";
 import { pathOf, type Slot } from "../ground/profile.ts";
 import type { Passage } from "../passages.ts";
-import { jsonPrompt, listOf, objectOf, quotes, shown, text } from "./shared.ts";
+import { jsonPrompt, listOf, objectOf, oneOf, quotes, shown, text } from "./shared.ts";
 
 export const extractVersion = "extract/1";
 
@@ -92,18 +92,18 @@ function replySchema({ facts, entities, slots, config }: Brief): JsonObject {
   const entity = {
     quotes,
     name: { type: ["string", "null"] },
-    type: { enum: entityTypeShape.options },
+    type: oneOf(entityTypeShape.options),
     attributes: { type: "object" },
   };
   return objectOf({
     ...(facts && {
-      facts: listOf(objectOf({ quotes, text, topics: listOf({ enum: topicNames(config) }) })),
+      facts: listOf(objectOf({ quotes, text, topics: listOf(oneOf(topicNames(config))) })),
       retractions: listOf(objectOf({ quotes, text })),
     }),
     ...(entities && { entities: listOf(objectOf(entity, { aliases: listOf(text) })) }),
     ...(slots.length > 0 && {
       profile: listOf(
-        objectOf({ quotes, field: { enum: slots.map(pathOf) }, op: { enum: claimOpShape.options } }, { value: {} }),
+        objectOf({ quotes, field: oneOf(slots.map(pathOf)), op: oneOf(claimOpShape.options) }, { value: {} }),
       ),
     }),
   });

@@ -39,6 +39,7 @@ export function jsonPrompt(task: string, instructions: string, input: object, sc
 
 export const text = { type: "string" };
 export const integer = { type: "integer" };
+export const oneOf = (options: string[]): JsonObject => ({ type: "string", enum: options });
 export const listOf = (items: JsonObject): JsonObject => ({ type: "array", items });
 
 export function objectOf(required: JsonObject, optional: JsonObject = {}): JsonObject {

@@ -2,8 +2,9 @@ import { languageOf, plain, readWords } from "../language/words.ts";
 import type { Blank } from "./blanks.ts";
 import type { Line } from "./lines.ts";
 
-const inRole = /(?:^|, |\b(?:but|and|so) )as ((?:an?) [^,?.]+)|\bas (an? [^,?.]+)[?.]?$/i;
-const adviceFor = /\b(?:suits?|fits?|for|to) ((?:an? (?:\S+ ){1,3}|\S+ )(?:who|that|like me)\b[^?.]*)/i;
+const inRole = /(?:^|, |\b(?:but|and|so) )(?:as|being) (an? [^,?.]+)|\bas (an? [^,?.]+)[?.]?$/i;
+const adviceFor =
+  /\b(?:suits?|fits?|for|to) ((?:an? (?:\S+ ){1,3}|\S+ )(?:who|that|like me|(?<=an? \S+ )\w+ing(?= \w))\b[^?.]*)/i;
 const forAnother = /\b(gift|present|buy|hir\w+|recruit\w*)\b/i;
 
 /**
