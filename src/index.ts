@@ -1,5 +1,7 @@
 export type { Memory } from "./api/handles/memory.ts";
 export type { ScopedMemory } from "./api/handles/scoped-memory.ts";
+export type { Session } from "./api/handles/sessions.ts";
+export type { ExportRecord, ImportReport } from "./api/handles/transfer.ts";
 export { type MemoryOptions, openMemory } from "./api/open.ts";
 export type { Context, Hit } from "./api/operations/recall.ts";
 export type { BankConfig } from "./core/bank.ts";
@@ -9,3 +11,5 @@ export type { EventInput, StoredEvent } from "./core/event.ts";
 export type { Change, Entity, Revision, StoredMemory } from "./core/memory.ts";
 export type { Scope } from "./core/scope.ts";
 export type { Receipt } from "./engine/erasure/erase.ts";
+export type { Procedure } from "./engine/procedures/procedures.ts";
+export type { DocumentInput } from "./knowledge/document.ts";
