@@ -51,6 +51,6 @@ mkdir "$scratch/postgres"
 [ "$(id -u)" != 0 ] || chown nobody "$scratch/postgres"
 unprivileged "$postgres_bin/initdb" -D "$scratch/postgres" -U postgres -A trust -E UTF8 --locale=C.UTF-8 >/dev/null
 unprivileged "$postgres_bin/pg_ctl" -D "$scratch/postgres" -l "$scratch/postgres/log" --wait \
-  -o "-p $postgres_port -h 127.0.0.1 -k '' -c max_connections=200" start
+  -o "-p $postgres_port -h 127.0.0.1 -k '' -c max_connections=200 -c fsync=off" start
 stop_commands+=("unprivileged '$postgres_bin/pg_ctl' -D '$scratch/postgres' -m immediate stop")
 export INGAT_TEST_POSTGRES="postgres://postgres@127.0.0.1:$postgres_port/postgres"

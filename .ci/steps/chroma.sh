@@ -5,7 +5,7 @@ chroma_version=1.5.9
 chroma_home="${INGAT_CI_TOOLS:-$HOME/.cache/ingat-ci}/chroma-$chroma_version"
 if [ ! -x "$chroma_home/bin/chroma" ]; then
   python3 -m venv "$chroma_home"
-  "$chroma_home/bin/pip" install --quiet "chromadb==$chroma_version"
+  "$chroma_home/bin/pip" install --quiet --no-compile "chromadb==$chroma_version"
 fi
 
 chroma_data="$(mktemp -d)"

@@ -8,7 +8,7 @@ version=4.32.5
 tools="${INGAT_CI_TOOLS:-$HOME/.cache/ingat-ci}/schemathesis-$version"
 if [ ! -x "$tools/bin/schemathesis" ]; then
   python3 -m venv "$tools"
-  "$tools/bin/pip" install --quiet "schemathesis==$version"
+  "$tools/bin/pip" install --quiet --no-compile "schemathesis==$version"
 fi
 
 scratch=$(mktemp -d)
