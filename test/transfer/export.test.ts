@@ -220,18 +220,20 @@ eachStore("Export and restore", ({ fresh, remote }) => {
     expect(await store.dump()).not.toMatch(/Lyon|likes tea|thirty/);
   });
 
-  test.skipIf(remote)("erasure still follows a copy into another scope", async () => {
-    const store = fresh();
-    const memory = await store.open();
-    await memory.scope({ user_id: "zoe" }).record({ id: "origin", text: "Shared words" });
-    const runtime = await openRuntime({ ...store.location, model: false, embedder: false, worker: false });
-    const { pk } = await runtime.engine.store.db.selectFrom("events").select("pk").executeTakeFirst();
-    const event = { id: "copy", text: "Shared words", type: "message", role: "user", origin: pk };
-    await record({ engine: runtime.engine, bank: "default", scope }, [event]);
-    await runtime.close();
-    expect(asLines(await exported(memory, { scope }))).not.toContain("zoe");
-    const copy = await fresh().open();
-    await copy.import(memory.export());
-    expect(await copy.scope({ user_id: "zoe" }).forget({ events: ["origin"] })).toMatchObject({ events: 2 });
-  });
+  // Copies are made through the engine, which a client cannot reach.
+  if (!remote)
+    test("erasure still follows a copy into another scope", async () => {
+      const store = fresh();
+      const memory = await store.open();
+      await memory.scope({ user_id: "zoe" }).record({ id: "origin", text: "Shared words" });
+      const runtime = await openRuntime({ ...store.location, model: false, embedder: false, worker: false });
+      const { pk } = await runtime.engine.store.db.selectFrom("events").select("pk").executeTakeFirst();
+      const event = { id: "copy", text: "Shared words", type: "message", role: "user", origin: pk };
+      await record({ engine: runtime.engine, bank: "default", scope }, [event]);
+      await runtime.close();
+      expect(asLines(await exported(memory, { scope }))).not.toContain("zoe");
+      const copy = await fresh().open();
+      await copy.import(memory.export());
+      expect(await copy.scope({ user_id: "zoe" }).forget({ events: ["origin"] })).toMatchObject({ events: 2 });
+    });
 });
