@@ -32,6 +32,9 @@ async function listFiles(paths: string[]): Promise<string[]> {
 async function readDocument(call: Call, path: string): Promise<string> {
   const text = path === "-" ? await readPipedFile(call) : await readTextFile(path);
   if (text.trim() === "") throw usageError("It is empty.");
+  // Any bytes decode as Windows-1252, so a PDF or an office file would be stored as noise.
+  if (text.startsWith("%PDF-") || text.includes("\0"))
+    throw usageError("This is not text. Convert it to text, Markdown or HTML first.");
   return text;
 }
 
