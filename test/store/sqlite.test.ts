@@ -27,6 +27,21 @@ it("gives back the log's space after a large write", async () => {
   expect(statSync(`${file}-wal`).size).toBeLessThan(large);
 });
 
+it("waits for another writer, and names a full disk, in a statement that returns rows", async () => {
+  const { store: file } = freshStore("sqlite").location;
+  const [connection, other] = [new Connection(file), new DatabaseSync(file)];
+  other.exec("pragma journal_mode = wal; create table notes (text); begin immediate");
+  const inserting = connection.execute("insert into notes values ('a') returning text");
+  other.exec("commit");
+  expect((await inserting).rows).toEqual([{ text: "a" }]);
+
+  await connection.execute("pragma max_page_count = 2");
+  const overflowing = connection.execute("insert into notes values (zeroblob(100000)) returning 1");
+  await expect(overflowing).rejects.toMatchObject({ code: "store_unavailable" });
+  other.close();
+  await connection.close();
+});
+
 it("refuses a file: URI, which names another file to SQLite than to Node", async () => {
   const store = `file:${freshStore("sqlite").location.store}`;
   await expect(openStore({ store })).rejects.toThrow('without "file:"');

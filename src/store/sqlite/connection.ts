@@ -14,8 +14,21 @@ interface Prepared {
   returnsRows: boolean;
 }
 
+/** The driver's `all()` throws with SQLite's message but without its code. */
+const codesByMessage = new Map([
+  ["database is locked", 5],
+  ["database table is locked", 6],
+  ["attempt to write a readonly database", 8],
+  ["disk I/O error", 10],
+  ["database disk image is malformed", 11],
+  ["database or disk is full", 13],
+  ["unable to open database file", 14],
+  ["locking protocol", 15],
+  ["file is not a database", 26],
+]);
+
 function resultCode(error: unknown): number {
-  return ((error as { errcode?: number }).errcode ?? 0) & 0xff;
+  return ((error as { errcode?: number }).errcode ?? codesByMessage.get(messageOf(error)) ?? 0) & 0xff;
 }
 
 /** One SQLite connection, shared by turns. */
