@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -14,8 +14,13 @@ export function mountDisk() {
     folder,
     canFill: mounted,
     fill(leavingBytes: number) {
-      const { bavail, bsize } = statfsSync(folder);
-      execFileSync("fallocate", ["--length", String(bavail * bsize - leavingBytes), ballast]);
+      // The store is writing meanwhile, so the free space is taken in steps.
+      for (let taken = 0; ; ) {
+        const { bavail, bsize } = statfsSync(folder);
+        const step = Math.floor((bavail * bsize) / 2);
+        if (step < leavingBytes) return;
+        if (spawnSync("fallocate", ["--length", String(taken + step), ballast]).status === 0) taken += step;
+      }
     },
     free: () => rmSync(ballast, { force: true }),
     remove() {
