@@ -9,10 +9,14 @@ export const mem0Name = "mem0, raw mode";
 export const mem0Installed = existsSync(new URL("node_modules/mem0ai", import.meta.url));
 export const mem0Missing = "mem0 is left out. Install it with `npm install --prefix bench/peers`.";
 
+let scratch: string | undefined;
+
 /** mem0 with the given embedder and no language model: in a SQLite file, or in a pgvector table. */
 export async function openMem0(embedder: Embedder, where: { file: string } | { url: string; table: string }) {
-  const scratch = mkdtempSync(join(tmpdir(), "mem0-"));
-  process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+  if (!scratch) {
+    scratch = mkdtempSync(join(tmpdir(), "mem0-"));
+    process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+  }
   process.env.MEM0_TELEMETRY = "false";
   process.env.MEM0_DIR = scratch;
   // Its ESM build silently skips stemming.
