@@ -39,6 +39,20 @@ export function jobsOfEvents(db: Db, eventPks: number[]): Promise<JobRow[]> {
   );
 }
 
+/** Those of these events that wait in a parked job. */
+export async function parkedEventPks(db: Db, eventPks: number[]): Promise<number[]> {
+  const rows = await inSlices(eventPks, (slice) =>
+    db
+      .selectFrom("job_events")
+      .innerJoin("jobs", "jobs.pk", "job_pk")
+      .select("event_pk")
+      .where("event_pk", "in", slice)
+      .where("parked", "=", 1)
+      .execute(),
+  );
+  return rows.map((row) => row.event_pk);
+}
+
 export function nextDueJob(db: Db, scopePk: number, now: number): Promise<JobRow | undefined> {
   return db
     .selectFrom("jobs")

@@ -139,6 +139,32 @@ eachStore("the queue", ({ open, fresh }) => {
     expect(await facts(memory.scope(ana))).toEqual(["I keep hens"]);
   });
 
+  const drain = async (memory, clock) => {
+    while ((await memory.settle()).pending.jobs > 0) clock.advance("1h");
+    return memory.settle();
+  };
+  const diary = Array.from({ length: 30 }, (_, n) => ({ text: `I own lamp ${100 + n}`, session: "a" }));
+
+  it("learns the neighbours of a turn that a content filter blocks", async () => {
+    const clock = manualClock();
+    const model = scriptedModel((request) => {
+      if (request.messages.at(-1).content.includes("lamp 112")) throw new IngatError("model_refused", "Filtered.");
+      return echo(request);
+    });
+    const memory = await open({ clock, model });
+    await memory.scope(ana).record(diary);
+    expect((await drain(memory, clock)).failed).toEqual({ jobs: 1, events: 1 });
+    expect(await facts(memory.scope(ana))).toEqual(diary.map(({ text }) => text).filter((text) => !/112/.test(text)));
+  });
+
+  it("stops trying turns one by one when the model refuses them all", async () => {
+    const clock = manualClock();
+    const error = new IngatError("model_refused", "No credit.");
+    const memory = await open({ clock, model: scriptedModel([{ when: "lamp", error }]) });
+    await memory.scope(ana).record(diary);
+    expect((await drain(memory, clock)).failed).toEqual({ jobs: 4, events: 30 });
+  });
+
   it("waits as long as the model asks", async () => {
     const clock = manualClock();
     const error = new IngatError("model_unavailable", "429", { retryAfterMs: 90_000 });

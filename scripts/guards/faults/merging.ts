@@ -109,12 +109,12 @@ export const mergingFaults: Fault[] = [
       {
         guard: "a merge joins names and attributes",
         test: ["learn/faults.test.ts", "an entity split by spelling can be merged, and split again"],
-        edits: [["engine/entities.ts", "if (source !== target) await", "if (false) await"]],
+        edits: [["engine/entities/edit.ts", "if (source !== target) await", "if (false) await"]],
       },
       {
         guard: "a merge can be undone",
         test: ["learn/faults.test.ts", "an entity split by spelling can be merged, and split again"],
-        edits: [["engine/entities.ts", 'await state(write, id, entityFields.mergedInto, { op: "clear" });', ""]],
+        edits: [["engine/entities/edit.ts", 'await state(write, id, entityFields.mergedInto, { op: "clear" });', ""]],
       },
     ],
   },

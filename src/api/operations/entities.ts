@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { entityResult, entityTypeShape } from "../../core/memory.ts";
 import { jsonObjectShape, nameShape } from "../../core/shapes.ts";
-import { getEntity, listEntities, mergeEntities, setEntity, unmergeEntity } from "../../engine/entities.ts";
+import { mergeEntities, setEntity, unmergeEntity } from "../../engine/entities/edit.ts";
+import { getEntity, listEntities } from "../../engine/entities/read.ts";
 import { scopeOperation } from "../operation.ts";
 import { claimFields } from "./profiles.ts";
 

@@ -7,7 +7,7 @@ import { type RevisionKey, revisionsFrom, revisionsOf } from "../../store/revisi
 import { lockScope } from "../../store/scopes.ts";
 import type { Db } from "../../store/store.ts";
 import type { MemoryRow, ScopeRow } from "../../store/tables.ts";
-import { entityRows } from "../entities.ts";
+import { entityRows } from "../entities/read.ts";
 import { hasContent } from "../memories/withdraw.ts";
 import type { ScopeWrite } from "../scopes.ts";
 

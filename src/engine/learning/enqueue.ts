@@ -12,6 +12,8 @@ import type { ScopeWrite } from "../scopes.ts";
 export interface LearningJob extends Omit<LearnOptions, "stream" | "flush"> {
   /** For events that were learned before: `fill` only adds to profiles, and `redo` replaces what models claimed. */
   again?: "fill" | "redo";
+  /** How many parts of the job were parked since a step last succeeded. */
+  parkedInARow?: number;
 }
 
 const defaultFlush = { count: 20, idle: "2s", interval: "60s" };

@@ -6,12 +6,12 @@ import type { Learned } from "../../core/proposal.ts";
 import type { KnownFact, LearnInput } from "../../learn/input.ts";
 import { hasExpired } from "../../store/conditions.ts";
 import { newestEvents, turnsBefore } from "../../store/events.ts";
-import { deleteJob, firstJobEvents, releaseJobEvents, updateJob } from "../../store/jobs.ts";
+import { deleteJob, firstJobEvents, parkedEventPks, releaseJobEvents, updateJob } from "../../store/jobs.ts";
 import { memoriesByPk, memoriesWhere, newestMemories } from "../../store/memories.ts";
 import { revisionsOf } from "../../store/revisions.ts";
 import type { EventRow } from "../../store/tables.ts";
 import { loadBank } from "../banks.ts";
-import { entitiesIn } from "../entities.ts";
+import { entitiesIn } from "../entities/read.ts";
 import { asSource } from "../events.ts";
 import { asClaim } from "../memories/refold.ts";
 import { schemasFor } from "../profiles.ts";
@@ -21,6 +21,8 @@ import { type LearningJob, teaches } from "./enqueue.ts";
 import { sameMetadata } from "./targets.ts";
 
 const eventsPerStep = 30;
+/** When more turns than this fail in a row, the model is at fault, and trying each alone would waste calls. */
+const parkedAlone = 3;
 const defaultOverlap = 4;
 const candidates = 6;
 
@@ -28,13 +30,13 @@ const candidates = 6;
 export async function runLearning(run: JobRun): Promise<void> {
   const { job } = run;
   const { store, clock } = run.ref.engine;
-  const options: LearningJob = JSON.parse(job.options);
+  const { parkedInARow = 0, ...options }: LearningJob = JSON.parse(job.options);
   const next = await firstJobEvents(store.db, job.pk, eventsPerStep * 4);
   const batch = next.filter((event) => event.session === next[0]?.session).slice(0, eventsPerStep);
-  run.taken = pksOf(batch);
-  // A reply that outgrew its limit would do so again, so each retry reads half as much.
-  const taken =
-    job.error_code === "bad_model_reply" ? batch.slice(0, Math.ceil(batch.length / 2 ** job.attempts)) : batch;
+  // A reply that outgrew its limit, or a turn that a filter blocks, would fail again. So each retry reads less.
+  const narrows = job.error_code === "bad_model_reply" || job.error_code === "model_refused";
+  const taken = narrows ? batch.slice(0, Math.ceil(batch.length / 3 ** job.attempts)) : batch;
+  run.taken = pksOf(parkedInARow < parkedAlone ? taken : batch);
   const events = taken
     .filter((event) => teaches(event, clock.now()))
     .sort((a, b) => a.time - b.time || a.sequence - b.sequence);
@@ -43,7 +45,7 @@ export async function runLearning(run: JobRun): Promise<void> {
   const learned = await learnFrom(run, events, options, versions);
   await run.commit(async (write) => {
     await commitLearned(write, run, learned, { ...options, events: pksOf(events), versions });
-    await updateJob(write.tx, job.pk, { attempts: 0, error: null, error_code: null });
+    await updateJob(write.tx, job.pk, { attempts: 0, error: null, error_code: null, options: JSON.stringify(options) });
     await (taken.length > 0 ? releaseJobEvents(write.tx, pksOf(taken), job.pk) : deleteJob(write.tx, job.pk));
   });
 }
@@ -112,7 +114,11 @@ async function earlierTurns({ ref, scope }: JobRun, first: EventRow, count: numb
     first.session === null
       ? await newestEvents(store.db, scope.pk, clock.now(), { state: "active", before: first, limit: count })
       : await turnsBefore(store.db, scope.pk, first.session, first.position ?? 0, count);
-  return turns.filter((turn) => turn.session === first.session && teaches(turn, clock.now())).reverse();
+  // A turn that the model could not take would sink its neighbours too.
+  const parked = await parkedEventPks(store.db, pksOf(turns));
+  return turns
+    .filter((turn) => turn.session === first.session && teaches(turn, clock.now()) && !parked.includes(turn.pk))
+    .reverse();
 }
 
 async function factsLike(

@@ -8,7 +8,7 @@ import { comparable, storable } from "../../core/text.ts";
 import { hasExpired } from "../../store/conditions.ts";
 import { memoryById } from "../../store/memories.ts";
 import type { MemoryRow } from "../../store/tables.ts";
-import { Directory } from "../entities.ts";
+import { Directory } from "../entities/directory.ts";
 import { type Subject, UnfitClaim } from "../memories/claims.ts";
 import { factsEqualTo, memoryInSlot } from "../memories/slots.ts";
 import { Superseded } from "../queue/job-run.ts";

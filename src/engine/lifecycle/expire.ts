@@ -10,7 +10,8 @@ import { deleteRejections } from "../../store/rejections.ts";
 import { deleteRevisions, revisionsOf } from "../../store/revisions.ts";
 import { lockScope, updateScope } from "../../store/scopes.ts";
 import type { MemoryRow, RevisionRow } from "../../store/tables.ts";
-import { Directory, entityRows } from "../entities.ts";
+import { Directory } from "../entities/directory.ts";
+import { entityRows } from "../entities/read.ts";
 import { asClaim, dropMemories, saveMemory } from "../memories/refold.ts";
 import { type ScopeWrite, writeOn } from "../scopes.ts";
 

@@ -90,5 +90,6 @@ async function recordFailure(run: JobRun, error: IngatError): Promise<void> {
 async function parkOnly(write: ScopeWrite, { job, taken }: JobRun): Promise<void> {
   const rest = (await jobEventPks(write.tx, job.pk)).filter((pk) => !taken.includes(pk));
   await releaseJobEvents(write.tx, rest, job.pk);
-  await enqueue(write, { kind: job.kind, options: JSON.parse(job.options), eventPks: rest });
+  const { parkedInARow = 0, ...options } = JSON.parse(job.options);
+  await enqueue(write, { kind: job.kind, options: { ...options, parkedInARow: parkedInARow + 1 }, eventPks: rest });
 }

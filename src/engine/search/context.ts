@@ -9,7 +9,7 @@ import { relevantOnly, withoutRepeats } from "../../recall/context/select.ts";
 import { findScope } from "../../store/scopes.ts";
 import { readQuotes, readRecentEvents } from "../../store/search/found.ts";
 import type { ScopeRef } from "../engine.ts";
-import { entitiesIn } from "../entities.ts";
+import { entitiesIn } from "../entities/read.ts";
 import { readProfiles } from "../profiles.ts";
 import { type Found, foundEvent, noteRecalled, type Ranked } from "./found.ts";
 import { distinctScopes, findRanked } from "./search.ts";
