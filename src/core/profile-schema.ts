@@ -3,6 +3,7 @@ import formats from "ajv-formats";
 import { RE2JS } from "re2js";
 import { IngatError, messageOf } from "./errors.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "./json.ts";
+import { expandedSize } from "./regex.ts";
 
 export interface ProfileField {
   name: string;
@@ -20,17 +21,22 @@ export interface ProfileSchema {
   fields: ReadonlyMap<string, ProfileField>;
 }
 
-// A schema is user input, so its patterns run in linear time.
-const linearRegExp = Object.assign(
-  (pattern: string) => {
-    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
-    return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
-  },
-  { code: "re2js" },
-);
-
 const maxNodes = 5000;
 const maxDepth = 32;
+const maxPatternSize = 50_000;
+
+/** A schema is user input, so its patterns run in linear time, and share one limit on their size. */
+function linearRegExps() {
+  let size = 0;
+  const compile = (pattern: string) => {
+    const source = RE2JS.translateRegExp(pattern);
+    size += Math.max(expandedSize(source), source.length);
+    if (size > maxPatternSize) throw new Error("its patterns are too large, with their counted repeats written out");
+    const compiled = RE2JS.compile(source);
+    return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
+  };
+  return Object.assign(compile, { code: "re2js" });
+}
 
 /** Reads an object's JSON Schema as a profile: every field optional, each checked alone. */
 export function compileProfile(id: string, source: JsonObject): ProfileSchema {
@@ -44,7 +50,7 @@ export function compileProfile(id: string, source: JsonObject): ProfileSchema {
       logger: false,
       meta: false,
       validateSchema: false,
-      code: { regExp: linearRegExp },
+      code: { regExp: linearRegExps() },
     });
     formats.default(ajv, { mode: "fast" });
     const fields = Object.entries(root.properties).map(([name, schema]) => {

@@ -109,6 +109,7 @@ eachStore("profiles", ({ open, fresh }) => {
   it.each([
     [{ type: "string" }, "at least one property"],
     [{ type: "object", properties: { me: { $ref: "#" } } }, "refers to itself"],
+    [{ type: "object", properties: { code: { type: "string", pattern: `(${"a".repeat(1900)}){999}` } } }, "too large"],
     [{ type: "object", properties: { me: { $ref: "https://example.org/x" } } }, "inside the schema"],
     [{ type: "object", properties: { me: { type: "strin" } } }, "strin"],
     [z.object({ born: z.date() }), "Date"],

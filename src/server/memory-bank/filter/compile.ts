@@ -1,6 +1,7 @@
 import { RE2JS } from "re2js";
 import { IngatError, messageOf } from "../../../core/errors.ts";
 import { isJsonObject, own } from "../../../core/json.ts";
+import { expandedSize } from "../../../core/regex.ts";
 import { checkScope, type Scope, scopeKey } from "../../../core/scope.ts";
 import { parseTime } from "../../../core/time.ts";
 import { invalid } from "../../../memory-bank/errors.ts";
@@ -102,23 +103,11 @@ function textTest(term: Term, budget: { instructions: number }): Test<string | u
   if (operator === ":") return (text) => text?.includes(value) ?? false;
   if (operator !== "=~") return (text) => (text === undefined ? operator === "!=" : compare(text, operator, value));
   const tooLarge = () => new IngatError("too_large", "The filter's regular expressions are too large.");
-  if (value.length > budget.instructions || longestExpansion(value) > 25 * regexInstructions) throw tooLarge();
+  if (value.length > budget.instructions || expandedSize(value) > 25 * regexInstructions) throw tooLarge();
   const pattern = compilePattern(value);
   budget.instructions -= Math.max(pattern.programSize(), value.length);
   if (budget.instructions < 0) throw tooLarge();
   return (text) => text !== undefined && pattern.matches(text);
-}
-
-/** Compiling writes each counted repeat out, which for a short pattern can take seconds. RE2 allows 1,000 copies. */
-function longestExpansion(source: string): number {
-  const counts = [...source.matchAll(/\{(?:\d+,)?(\d+),?\}/g)].map(([, count]) => Math.max(Number(count), 1));
-  return (
-    source.length *
-    Math.min(
-      counts.reduce((product, count) => product * count, 1),
-      1000,
-    )
-  );
 }
 
 function compilePattern(source: string): RE2JS {
