@@ -41,6 +41,21 @@ const { remember, search, context, profiles, history, forget } = operations;
 const learningWaitMs = 10_000;
 const longestHit = { characters: 2000, tokens: 400 };
 
+/** Twice in a row is a retry. Said again later, it is the newest statement again. */
+async function retriedId(memory: ScopedMemory, text: string): Promise<string | undefined> {
+  const [newest] = (await memory.events.list({ limit: 1 })).items;
+  if (newest?.role !== "user") return undefined;
+  if (newest.text === text) return newest.id;
+  // What was stored may have been redacted, and only a write compares the two after redaction.
+  try {
+    const [again] = await memory.record({ id: newest.id, text });
+    return again?.status === "erased" ? undefined : newest.id;
+  } catch (error) {
+    if (asIngatError(error).code !== "conflict") throw error;
+    return undefined;
+  }
+}
+
 export const agentTools = {
   remember: toolFor(remember, {
     title: "Remember",
@@ -59,9 +74,7 @@ export const agentTools = {
     }),
     async run(memory, input) {
       const text = parse(filledTextShape, withoutRecalled(input.text), "What is new in `text`");
-      // Twice in a row is a retry. Said again later, it is the newest statement again.
-      const [newest] = (await memory.events.list({ limit: 1 })).items;
-      const event = { id: newest?.role === "user" && newest.text === text ? newest.id : randomUUID(), text };
+      const event = { id: (await retriedId(memory, text)) ?? randomUUID(), text };
       const patience = AbortSignal.timeout(learningWaitMs);
       try {
         const { changes } = await untilAborted(memory.remember(event, { onConflict: "skip" }), patience);

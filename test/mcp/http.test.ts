@@ -70,6 +70,15 @@ it("saves once on a retry, and saves when the model is failing", async () => {
   expect(await said(memory.scope({ user_id: "ana" }))).toEqual(["user: Deploys run on Fridays"]);
 });
 
+it("knows a retry whose text was redacted", async () => {
+  const { open, memory } = await serve();
+  const { call } = await open(ana);
+  const saved = await call("remember", { text: `The token is ${secret}` });
+  expect(await call("remember", { text: `The token is ${secret}` })).toEqual(saved);
+  await call("remember", { text: "Deploys run on Fridays" });
+  expect(await said(memory.scope({ user_id: "ana" }))).toHaveLength(2);
+});
+
 it("redacts secrets on a server that does not, unless the URL says otherwise", async () => {
   const { open, place } = await serve();
   await (await open(ana)).call("remember", { text: `The token is ${secret}` });
