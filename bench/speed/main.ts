@@ -38,7 +38,10 @@ const rows: Row[] = [];
 for (const name of flags.only.split(",")) {
   if (!measures[name]) throw new Error(`Unknown measure "${name}". Choose from ${Object.keys(measures).join(", ")}.`);
   console.error(`Measuring ${name}…`);
-  rows.push(...(await measures[name]({ folder: flags.work, postgres: database?.url })));
+  const measured = await measures[name]({ folder: flags.work, postgres: database?.url });
+  for (const { measure, ingat, ratio } of measured)
+    console.error(`  ${measure}: ${ingat} ${ratio ? `(${ratio})` : ""}`);
+  rows.push(...measured);
 }
 console.table(rows, ["measure", "ingat", "against", "ratio", "target", "met"]);
 // mem0 has no way to close its connections.
