@@ -6,6 +6,7 @@ import { type Asker, ask, roomFor, shrinking, smallWindow, spareTokens, windowTo
 import { type Citation, citationsShape, type Excerpt, quotesOf, whole } from "./ground/evidence.ts";
 import { refused } from "./ground/findings.ts";
 import { Evidence } from "./ground/support.ts";
+import { judge } from "./judge.ts";
 import { contentWords } from "./language/words.ts";
 import { isSpeech, type Passage, passagesOf, windowsOf } from "./passages.ts";
 import { smallVersion } from "./prompts/small.ts";
@@ -19,6 +20,11 @@ export interface SummaryInput extends Asker {
   rolling: boolean;
   /** The rolling summary so far, whose points compete with the new ones. */
   previous?: { memory: string; points: string[] };
+}
+
+interface Proposed {
+  text: string;
+  quotes: Citation[];
 }
 
 interface Point {
@@ -42,12 +48,9 @@ export function summarize(input: SummaryInput): Promise<Learned> {
     const rejected: Rejection[] = [];
     let points = (previous?.points ?? []).map((text): Point => ({ text, excerpts: [] }));
     for (const window of windowsOf(passages, model.small ? Math.min(room, smallWindow) : room, 0)) {
-      for (const { text, quotes } of await (model.small ? proposePoints : propose)(asker, window)) {
-        const evidence = Evidence.find(quotes, window, true);
-        const fault = evidence instanceof Evidence ? evidence.fault(text, { as: "statement" }) : evidence;
-        if (fault) rejected.push(...refused("summary", text, fault.reason, quotes[0]?.text).rejected);
-        else if (evidence instanceof Evidence) points.push({ text, excerpts: evidence.excerpts });
-      }
+      const checked = await check(asker, await (model.small ? proposePoints : propose)(asker, window), window);
+      points.push(...checked.points);
+      rejected.push(...checked.rejected);
     }
     points = await narrow(asker, [...new Map(points.map((point) => [comparable(point.text), point])).values()]);
 
@@ -72,7 +75,31 @@ export function summarize(input: SummaryInput): Promise<Learned> {
   });
 }
 
-async function propose(asker: Asker, window: Passage[]): Promise<{ text: string; quotes: Citation[] }[]> {
+/** Keeps the points that their quotes support. A capable model is asked about the doubtful ones. */
+async function check(asker: Asker, proposed: Proposed[], window: Passage[]) {
+  const readings = proposed.map(({ text, quotes }) => {
+    const found = Evidence.find(quotes, window, true);
+    const evidence = found instanceof Evidence ? found : undefined;
+    const fault = found instanceof Evidence ? found.fault(text, { as: "statement" }) : found;
+    return { text, quote: quotes[0]?.text, evidence, fault };
+  });
+  const doubtful = asker.model.small ? [] : readings.filter(({ fault }) => fault?.doubt);
+  const answers = await judge(
+    asker,
+    doubtful.map(({ text, evidence }) => ({ claim: text, said: evidence?.lines })),
+  );
+  const points: Point[] = [];
+  const rejected: Rejection[] = [];
+  for (const reading of readings) {
+    const { text, quote, evidence, fault } = reading;
+    if (fault && !answers[doubtful.indexOf(reading)]?.confirmed)
+      rejected.push(...refused("summary", text, fault.reason, quote).rejected);
+    else if (evidence) points.push({ text, excerpts: evidence.excerpts });
+  }
+  return { points, rejected };
+}
+
+async function propose(asker: Asker, window: Passage[]): Promise<Proposed[]> {
   const reply = readReply(await ask(asker, summarizePrompt(window)), ["points"]);
   const points = z.array(pointShape).safeParse(listIn(reply, "points")).data;
   if (!points) throw badReply("has a point without its text or its quotes");

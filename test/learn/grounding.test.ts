@@ -25,6 +25,18 @@ describe("a fact", () => {
     ["I've been living in Nîmes", "I live in Nimes"],
     ["I love cycling", "The user enjoys cycling"],
     ["I have three cats", "I have 3 cats"],
+    ["I'm thirty-two", "I am 32"],
+    ["I am 32", "I am thirty-two"],
+    ["I pay two thousand five hundred and ten euros", "I pay 2510 euros"],
+    ["My budget is $4.5k", "My budget is $4,500"],
+    ["I saved 1.1 million, then 20k", "I saved 1,100,000, then 20000"],
+    ["J'ai trente et un ans", "J'ai 31 ans"],
+    ["Mon père a quatre-vingt-dix-sept ans", "Mon père a 97 ans"],
+    ["Je paie mille deux cents euros", "Je paie 1200 euros"],
+    ["Umur saya dua puluh tujuh tahun", "Umur saya 27 tahun"],
+    ["Anak saya lima belas tahun", "Anak saya 15 tahun"],
+    ["Gaji saya 7,5 juta dan sewa 500rb", "Gaji saya 7.500.000 dan sewa 500.000"],
+    ["I have two, three at most", "I have 3 at most"],
     ["My rent is 1,200 euros", "My rent is 1200 euros"],
     ["I can't stand durian now", "I dislike durian"],
     ["No, I live in Lyon", "I live in Lyon"],
@@ -44,6 +56,11 @@ describe("a fact", () => {
     ["I work at Garuda", "I am a pilot at Garuda", /"pilot"/],
     ["Invoice 5531 is paid", "Invoice 5532 is paid", /"5532"/],
     ["I have two cats", "I have one cat", /"one"/],
+    ["I am twenty-two", "I am 20", /"20"/],
+    ["I owe 2 million", "I owe 2", /"2"/],
+    ["I am not thirty-two", "I am 32", /denies it/],
+    ["My code is 0042", "My code is 42", /"42"/],
+    ["Ich wohne in Leipzig", "Ich wohnte in Leipzig", /"wohnte"/],
     ["My code is 12-34", "My code is 34-12", /"34-12"/],
     ["I want a kayak", "I have a kayak", /wishes/],
     ["I met Maria", "I met Marie", /"Marie"/],
@@ -64,6 +81,12 @@ describe("a fact", () => {
     const { kept, rejected } = await factFrom(said, fact);
     expect(kept).toEqual([]);
     expect(rejected).toEqual([expect.objectContaining({ target: "fact", reason: expect.stringMatching(reason) })]);
+  });
+
+  test("in a language with no stemmer may inflect a word, if the model confirms it", async () => {
+    const said = { text: "Ich wohne in Leipzig", speaker: "Jonas" };
+    const facts = ["Jonas wohnt in Leipzig", "Jonas arbeitet in Leipzig"];
+    expect((await learnFrom([said], [{ when: "", facts, confirms: true }])).kept).toEqual(["Jonas wohnt in Leipzig"]);
   });
 
   test("has the offsets of its quote, and a context cut from the event", async () => {

@@ -22,6 +22,14 @@ describe("a summary", () => {
     expect(rejected.map(({ fragment }) => fragment)).toEqual(["The user is furious"]);
   });
 
+  test.each([true, false])("asks the model about a doubtful point, which it confirms: %s", async (confirms) => {
+    const model = scriptedModel([
+      { when: "Porto", summary: ["The user chose Porto", "The user chose Faro"], confirms },
+    ]);
+    const { proposals } = await run(["Porto, please"], model);
+    expect(proposals.map(({ fragment }) => fragment)).toEqual(confirms ? [["The user chose Porto"]] : []);
+  });
+
   test("with no surviving point is no proposal", async () => {
     expect((await run(["Hi"], scriptedModel([{ when: "Hi", summary: ["A refund was agreed"] }]))).proposals).toEqual(
       [],

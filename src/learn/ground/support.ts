@@ -1,6 +1,6 @@
 import { clockTimesIn, datesIn, spellings } from "../language/dates.ts";
 import type { Lexicon } from "../language/lexicon.ts";
-import { backs, languageOf, readWords, sentences, type Word } from "../language/words.ts";
+import { backs, languageOf, mayInflect, readWords, sentences, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
 import { doubtAbout, type Reading, type Said } from "./doubts.ts";
 import {
@@ -78,14 +78,22 @@ export class Evidence {
     const implied = unsaid.length ? readWords(this.#implied(), language) : [];
     // A pronoun in the quote may stand for a name said a little earlier.
     const mayRefer = reading.as === "statement" && found.length > 0 && unsaid.length > 0 && this.#refersBack(language);
+    const spelled = ({ start, end }: Word) => claim.slice(start, end);
+    const unbacked = unsaid.filter((word) => !implied.some((candidate) => backs(candidate, word)));
+    const arguable = unbacked.filter(
+      (word) =>
+        reading.as === "statement" &&
+        !/^\p{Lu}/u.test(spelled(word)) &&
+        ((this.#anySpeaker && language.reporting.has(word.form)) || said.some((other) => mayInflect(other, word))),
+    );
     const missing =
-      unsaid
-        .filter((word) => !implied.some((candidate) => backs(candidate, word)))
-        .map(({ start, end }) => claim.slice(start, end))
+      unbacked
+        .filter((word) => !arguable.includes(word))
+        .map(spelled)
         .find((word) => !(mayRefer && /^\p{Lu}/u.test(word) && this.quoteName(word))) ??
       claim.match(compound)?.find((code) => !locate(code, this.text));
     if (missing) return { reason: `Its quote does not say "${missing}".` };
-    const reason = doubtAbout(found, reading);
+    const reason = doubtAbout(found, reading) ?? (arguable[0] && `Its quote does not say "${spelled(arguable[0])}".`);
     return reason ? { reason, doubt: true } : undefined;
   }
 

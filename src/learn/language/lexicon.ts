@@ -33,6 +33,12 @@ export interface Lexicon {
   past: RegExp;
   /** Number words, each at the index of its value. */
   numbers: string[];
+  /** The larger words that can begin a number. */
+  tens: Map<string, number>;
+  /** They multiply the number before them. */
+  multiples: Map<string, number>;
+  /** How a summary says who said or decided what. */
+  reporting: Set<string>;
   /** Each word's stand-in: irregular forms, and the few paraphrases that a claim may use. */
   alike: Map<string, string>;
 }
@@ -41,6 +47,7 @@ const list = (words: string) => words.trim().split(/\s+/);
 const set = (words: string) => new Set(list(words));
 const groups = (text: string) =>
   new Map(text.split(",").flatMap((group) => list(group).map((word, _, [first = word]) => [word, first] as const)));
+const valued = (values: Record<string, number>) => new Map(Object.entries(values));
 
 const en: Lexicon = {
   stem: english,
@@ -69,6 +76,20 @@ const en: Lexicon = {
   past: /\b(was|were|went|came|had|did|got|met|saw|bought|left|took|began|gave|made|ran|sold|paid|won|lost|wrote|found|broke|flew|ate|quit|born|since|ago|last|(?!book|schedul|plann)\w{2,}[^e\W]ed)\b/,
   numbers: list(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty`),
+  tens: valued({
+    thirty: 30,
+    forty: 40,
+    fifty: 50,
+    sixty: 60,
+    seventy: 70,
+    eighty: 80,
+    ninety: 90,
+    hundred: 100,
+    thousand: 1e3,
+  }),
+  multiples: valued({ hundred: 100, k: 1e3, thousand: 1e3, million: 1e6, billion: 1e9 }),
+  reporting: set(`mentioned told explained noted reported shared stated replied answered requested needs needed offered
+    suggested proposed recommended advised chose picked decided agreed accepted confirmed declined`),
   alike: groups(`like likes liked love loves loved enjoy enjoys enjoyed prefer prefers favorite favourite fan
     dislike dislikes hate hates stand, live lives living lived moved based reside resides,
     work works working worked job joined employed, own owns owned bought buy, go goes went gone going,
@@ -100,6 +121,19 @@ const fr: Lexicon = {
   predicate: /^(est une?|travaille|habite|vit|etudie|aime|adore|utilise|enseigne|parle)\b/,
   past: /\b(etai[st]|depuis|dernier|derniere|il y a|(ai|a|avons|suis|est) \w{3,}(e|ee|is|u))\b/,
   numbers: list("zero un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize"),
+  tens: valued({ vingt: 20, trente: 30, quarante: 40, cinquante: 50, soixante: 60, cent: 100, mille: 1e3 }),
+  multiples: valued({
+    cent: 100,
+    cents: 100,
+    k: 1e3,
+    mille: 1e3,
+    million: 1e6,
+    millions: 1e6,
+    milliard: 1e9,
+    milliards: 1e9,
+  }),
+  reporting: set(`dit mentionne explique indique precise signale repondu propose suggere recommande conseille choisi
+    decide accepte confirme refuse`),
   alike: groups(`aime aimer adore prefere apprecie deteste, habite habiter vis vit demenage reside,
     travaille travailler travail bosse rejoint, vais va aller alle allee, ecris ecrit ecrire, prends prend pris, sais sait, dois doit, viens vient venu,
     mere maman, pere papa, allergie allergique, reserve reserver reservation`),
@@ -125,6 +159,10 @@ const id: Lexicon = {
   predicate: /^(adalah seorang|seorang|bekerja|tinggal|kuliah|suka|mengajar)\b/,
   past: /\b(sudah|udah|telah|kemarin|lalu|tadi|sejak|lahir)\b/,
   numbers: list("nol satu dua tiga empat lima enam tujuh delapan sembilan sepuluh sebelas"),
+  tens: valued({ seratus: 100, seribu: 1e3, sejuta: 1e6 }),
+  multiples: valued({ puluh: 10, ratus: 100, k: 1e3, rb: 1e3, ribu: 1e3, jt: 1e6, juta: 1e6, miliar: 1e9 }),
+  reporting: set(`mengatakan menyebutkan menjelaskan melaporkan bertanya menanyakan menjawab menawarkan menyarankan
+    merekomendasikan memilih memutuskan menyetujui mengonfirmasi menolak`),
   alike: groups(`suka menyukai senang gemar hobi favorit kesukaan benci, tinggal pindah berdomisili menetap,
     kerja bekerja pekerjaan bergabung, ibu mama, ayah bapak papa, pesan memesan pemesanan`),
 };

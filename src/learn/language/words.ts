@@ -1,5 +1,6 @@
 import { foldAccents } from "../../core/text.ts";
 import { type Lexicon, lexicons } from "./lexicon.ts";
+import { numberAt, plainDigits } from "./numbers.ts";
 import { isNegator, type Stance, stancesOf } from "./stance.ts";
 
 export interface Span {
@@ -74,23 +75,27 @@ function readSentence(text: string, language: Lexicon): Word[] {
     capital: !shouted && /^\p{Lu}/u.test(text.slice(token.start, token.end)),
   }));
   const { filler, self, mine, others, joints } = language;
+  let next = 0;
   return stancesOf(sentence, language).flatMap((stance, index) => {
-    const { form = "", start = 0, end = 0, capital = false } = sentence[index] ?? {};
+    if (index < next) return [];
+    // A number in several words is one word, so that "twenty-two" backs 22 and not 20.
+    const number = numberAt(sentence, index, language);
+    next = index + (number?.words ?? 1);
+    const parts = sentence.slice(index, next);
+    const form = parts.map((part) => part.form).join(" ");
+    const { start = 0, capital = false } = parts[0] ?? {};
+    const end = parts.at(-1)?.end ?? 0;
+    // Digits alone keep their spelling: a code may begin with a zero.
+    const key = number && /\p{L}/u.test(form) ? String(number.value) : keyOf(form, language);
     const named = capital && index > 0 && !self.has(form);
     const denying = isNegator(sentence, index) || (sentence[index + 1]?.form === "t" && isNegator(sentence, index + 1));
     const content = named || !(denying || [filler, self, mine, others, joints].some((words) => words.has(form)));
-    return { form, start, end, key: keyOf(form, language), content, exact: named || /\d/.test(form), ...stance };
+    return { form, start, end, key, content, exact: named || /\d/.test(form), ...stance };
   });
 }
 
 function keyOf(form: string, language: Lexicon): string {
-  if (/\d/.test(form))
-    return form
-      .replace(/[.,](?=\d{3}(\D|$))/g, "")
-      .replace(",", ".")
-      .replace(/^(\d+)(st|nd|rd|th|er|e)$/, "$1");
-  const number = language.numbers.indexOf(form);
-  if (number >= 0) return String(number);
+  if (/\d/.test(form)) return plainDigits(form).replace(/^(\d+)(st|nd|rd|th|er|e)$/, "$1");
   // No word is this long, and the stemmers' patterns are slow on one that is.
   return form.length > 40 ? form : language.stem(language.alike.get(form) ?? form);
 }
@@ -103,6 +108,13 @@ export function contentWords(text: string, language?: Lexicon): Word[] {
 export function backs(said: Word, claimed: Word): boolean {
   if (said.form === claimed.form) return true;
   return said.key === claimed.key && (!claimed.exact || /\d/.test(claimed.key));
+}
+
+/** Whether two words differ only as endings do, in a language that has no stemmer here: "wohne" and "wohnt". */
+export function mayInflect(said: Word, claimed: Word): boolean {
+  const stem = Math.max(said.form.length, claimed.form.length) - 2;
+  const shared = Math.max(stem, 3);
+  return !claimed.exact && claimed.form.length > 3 && said.form.slice(0, shared) === claimed.form.slice(0, shared);
 }
 
 export function isNegated(text: string): boolean {

@@ -51,7 +51,7 @@ function factsSection({ config, terse }: Brief): string {
     return `"facts":[{"text","quotes"}] lasting facts${topics}, in ${voice}\n"retractions":[{"text","quotes"}] what to forget`;
   }
   return `"facts": [{"quotes", "text", "topics"}]
-One short sentence for each lasting fact, clear without the conversation, in ${voice}. If the message has a "speaker", use that name instead. Keep words of time as said ("yesterday"); code resolves them. Report a repeated or changed fact too. Only these topics:
+One short sentence for each lasting fact, clear without the conversation, in ${voice}. Split things that could change apart. If the message has a "speaker", use that name instead. Keep words of time as said ("yesterday"); code resolves them. Report a repeated or changed fact too. Only these topics:
 ${describeTopics(config)
   .map((topic) => `- ${topic}`)
   .join("\n")}
