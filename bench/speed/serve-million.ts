@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { questions } from "./corpus.ts";
 import { open } from "./fixtures.ts";
 
@@ -11,4 +12,10 @@ for (const [n, scope] of [...scopes, ...scopes].entries()) {
   times.push(performance.now() - start);
 }
 await memory.close();
-console.log(JSON.stringify({ peakMb: (process.resourceUsage().maxRSS * 1024) / 1e6, times }));
+
+// On Linux maxRSS starts at the size of the parent process, which has held every other measure's data.
+const peakKb =
+  process.platform === "linux"
+    ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1])
+    : process.resourceUsage().maxRSS;
+console.log(JSON.stringify({ peakMb: (peakKb * 1024) / 1e6, times }));
