@@ -85,7 +85,9 @@ export async function describeChanges(db: Db, scope: Scope, made: RevisionRow[],
     const history = await revisionsOf(db, [memory.pk]);
     for (const revision of await describeRevisions(db, memory, byMemory.get(memory.pk) ?? [], now)) {
       const index = history.findIndex((row) => row.id === revision.id);
-      const first = history.every((row) => row.ordinal >= (history[index]?.ordinal ?? 0));
+      // Withdrawing what was never known is kept, in case it arrives late, but changes nothing.
+      if (revision.value === null && (history[index - 1]?.value ?? null) === null) continue;
+      const first = history.every((row) => row.value === null || row.ordinal >= (history[index]?.ordinal ?? 0));
       const action = revision.value === null ? "deleted" : first ? "created" : "updated";
       changes.set(revision.id, {
         action,
