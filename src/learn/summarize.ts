@@ -12,7 +12,7 @@ import { isSpeech, type Passage, passagesOf, windowsOf } from "./passages.ts";
 import { smallVersion } from "./prompts/small.ts";
 import { choosePrompt, summarizePrompt, summarizeVersion } from "./prompts/summarize.ts";
 import { badReply, listIn, readReply } from "./reply.ts";
-import { proposePoints } from "./small/points.ts";
+import { chooseSentences } from "./small/points.ts";
 
 export interface SummaryInput extends Asker {
   session: string;
@@ -22,15 +22,15 @@ export interface SummaryInput extends Asker {
   previous?: { memory: string; points: string[] };
 }
 
-interface Proposed {
-  text: string;
-  quotes: Citation[];
-}
-
 interface Point {
   text: string;
   /** None for a point that is carried forward. */
   excerpts: Excerpt[];
+}
+
+interface Checked {
+  points: Point[];
+  rejected: Rejection[];
 }
 
 const mostPoints = 5;
@@ -48,7 +48,7 @@ export function summarize(input: SummaryInput): Promise<Learned> {
     const rejected: Rejection[] = [];
     let points = (previous?.points ?? []).map((text): Point => ({ text, excerpts: [] }));
     for (const window of windowsOf(passages, model.small ? Math.min(room, smallWindow) : room, 0)) {
-      const checked = await check(asker, await (model.small ? proposePoints : propose)(asker, window), window);
+      const checked = await (model.small ? quotedPoints : writtenPoints)(asker, window);
       points.push(...checked.points);
       rejected.push(...checked.rejected);
     }
@@ -75,15 +75,25 @@ export function summarize(input: SummaryInput): Promise<Learned> {
   });
 }
 
-/** Keeps the points that their quotes support. A capable model is asked about the doubtful ones. */
-async function check(asker: Asker, proposed: Proposed[], window: Passage[]) {
-  const readings = proposed.map(({ text, quotes }) => {
+async function quotedPoints(asker: Asker, window: Passage[]): Promise<Checked> {
+  const choices = await chooseSentences(asker, window);
+  return {
+    points: choices.flatMap(({ chosen }) => chosen ?? []),
+    rejected: choices.flatMap(({ point, chosen }) =>
+      chosen ? [] : refused("summary", point, "No one sentence says it.").rejected,
+    ),
+  };
+}
+
+/** Keeps the points that their quotes support, and asks the model about the doubtful ones. */
+async function writtenPoints(asker: Asker, window: Passage[]): Promise<Checked> {
+  const readings = (await propose(asker, window)).map(({ text, quotes }) => {
     const found = Evidence.find(quotes, window, true);
     const evidence = found instanceof Evidence ? found : undefined;
     const fault = found instanceof Evidence ? found.fault(text, { as: "statement" }) : found;
     return { text, quote: quotes[0]?.text, evidence, fault };
   });
-  const doubtful = asker.model.small ? [] : readings.filter(({ fault }) => fault?.doubt);
+  const doubtful = readings.filter(({ fault }) => fault?.doubt);
   const answers = await judge(
     asker,
     doubtful.map(({ text, evidence }) => ({ claim: text, said: evidence?.lines })),
@@ -99,7 +109,7 @@ async function check(asker: Asker, proposed: Proposed[], window: Passage[]) {
   return { points, rejected };
 }
 
-async function propose(asker: Asker, window: Passage[]): Promise<Proposed[]> {
+async function propose(asker: Asker, window: Passage[]): Promise<{ text: string; quotes: Citation[] }[]> {
   const reply = readReply(await ask(asker, summarizePrompt(window)), ["points"]);
   const points = z.array(pointShape).safeParse(listIn(reply, "points")).data;
   if (!points) throw badReply("has a point without its text or its quotes");

@@ -30,6 +30,16 @@ describe("a summary", () => {
     expect(proposals.map(({ fragment }) => fragment)).toEqual(confirms ? [["The user chose Porto"]] : []);
   });
 
+  test("by a small model holds only whole sentences of the conversation", async () => {
+    const points = ["The assistant set the alarm.", "The user requested an alarm at 6.", "The user owns a boat."];
+    const reply = { text: JSON.stringify({ points }), usage: { inputTokens: 1, outputTokens: 1 } };
+    const model = { id: "small", small: true, contextTokens: 2000, generate: async () => reply };
+    const turns = ["Hello! Add an alarm at 6.", assistant("I could not set the alarm. Sorry.")];
+    const { proposals, rejected } = await run(turns, model);
+    expect(proposals[0].fragment).toEqual(["User: Add an alarm at 6.", "Assistant: I could not set the alarm."]);
+    expect(rejected.map(({ fragment }) => fragment)).toEqual(["The user owns a boat."]);
+  });
+
   test("with no surviving point is no proposal", async () => {
     expect((await run(["Hi"], scriptedModel([{ when: "Hi", summary: ["A refund was agreed"] }]))).proposals).toEqual(
       [],

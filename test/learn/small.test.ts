@@ -129,6 +129,6 @@ test("a small model's summary keeps the points for which code finds quotes", asy
     rolling: false,
     events: eventsOf(["Hi. My kettle leaks."]),
   });
-  expect(proposals).toMatchObject([{ fragment: ["The user's kettle leaks"], quotes: [{ start: 4, end: 20 }] }]);
+  expect(proposals).toMatchObject([{ fragment: ["User: My kettle leaks."], quotes: [{ start: 4, end: 20 }] }]);
   expect(rejected).toHaveLength(1);
 });
