@@ -7,7 +7,9 @@ import { spoken } from "./ground/values.ts";
 import { backs, contentWords, readWords } from "./language/words.ts";
 import { type Passage, passagesOf, windowsOf } from "./passages.ts";
 import { procedurePrompt, procedureVersion } from "./prompts/procedure.ts";
+import { smallVersion } from "./prompts/small.ts";
 import { badReply, readReply } from "./reply.ts";
+import { isCall, listCalls, type Outline } from "./small/steps.ts";
 
 export interface ProcedureInput extends Asker {
   events: SourceEvent[];
@@ -22,34 +24,15 @@ const replyShape = z.object({
 /** The keys under which tool calls are commonly recorded, which say nothing of the tool. */
 const envelope = /"(name|tool|toolName|toolCallId|id|type|function|args|arguments|input)":/g;
 
-const isCall = ({ event }: Passage) => event.type === "tool_call" && event.role !== "tool";
-
 /** How a session's tool calls solved its task. Every step rests on a call that was made. */
 export function learnProcedure(input: ProcedureInput): Promise<Learned> {
   return shrinking(input.model, async (model) => {
     const room = roomFor(model, procedurePrompt([]));
     if (room < 50) throw windowTooSmall(model);
     const passages = input.events.filter(({ role }) => role !== "system").flatMap((event) => outline(event, room));
-    const rejected: Rejection[] = [];
-    const steps: { text: string; call: Passage }[] = [];
-    let title: { name: string; when: string } | undefined;
-
-    for (const window of windowsOf(passages, room, 2)) {
-      if (!window.some((passage) => passage.fresh && isCall(passage))) continue;
-      const answer = await ask({ model, signal: input.signal }, procedurePrompt(window), model.small ? 300 : undefined);
-      const reply = replyShape.safeParse(readReply(answer, ["steps"])).data;
-      if (!reply || (reply.steps.length > 0 && !reply.name)) throw badReply("is not a procedure with a name and steps");
-      if (reply.name && reply.steps.length > 0)
-        title ??= { name: reply.name.slice(0, 200), when: reply.when || reply.name };
-      for (const { call: n, text } of reply.steps) {
-        const call = [window[n - 1] ?? [], window]
-          .flat()
-          .find((passage) => isCall(passage) && describes(text, passage));
-        const reason = call ? inventedIn(text, passages) : "No such call was made.";
-        if (reason) rejected.push(...refused("procedure", text, reason).rejected);
-        else if (call?.fresh) steps.push({ text, call });
-      }
-    }
+    const { title, steps, rejected } = model.small
+      ? { ...listCalls(passages), rejected: [] }
+      : await describeCalls({ model, signal: input.signal }, passages, room);
 
     if (!title || steps.length === 0) return { proposals: [], rejected };
     const quotes = [...new Set(steps.map(({ call }) => call.event))].map((event): Quote => {
@@ -58,11 +41,29 @@ export function learnProcedure(input: ProcedureInput): Promise<Learned> {
     });
     const fragment = { ...title, steps: steps.map(({ text }) => text) };
     const inputs = { events: [...new Set(passages.map(({ event }) => event.key))] };
-    return {
-      proposals: [{ target: { kind: "procedure" }, op: "set", fragment, quotes, inputs, prompt: procedureVersion }],
-      rejected,
-    };
+    const prompt = model.small ? smallVersion : procedureVersion;
+    return { proposals: [{ target: { kind: "procedure" }, op: "set", fragment, quotes, inputs, prompt }], rejected };
   });
+}
+
+async function describeCalls(asker: Asker, passages: Passage[], room: number) {
+  const rejected: Rejection[] = [];
+  const steps: Outline["steps"] = [];
+  let title: Outline["title"];
+  for (const window of windowsOf(passages, room, 2)) {
+    if (!window.some((passage) => passage.fresh && isCall(passage))) continue;
+    const reply = replyShape.safeParse(readReply(await ask(asker, procedurePrompt(window)), ["steps"])).data;
+    if (!reply || (reply.steps.length > 0 && !reply.name)) throw badReply("is not a procedure with a name and steps");
+    if (reply.name && reply.steps.length > 0)
+      title ??= { name: reply.name.slice(0, 200), when: reply.when || reply.name };
+    for (const { call: n, text } of reply.steps) {
+      const call = [window[n - 1] ?? [], window].flat().find((passage) => isCall(passage) && describes(text, passage));
+      const reason = call ? inventedIn(text, passages) : "No such call was made.";
+      if (reason) rejected.push(...refused("procedure", text, reason).rejected);
+      else if (call?.fresh) steps.push({ text, call });
+    }
+  }
+  return { title, steps, rejected };
 }
 
 /** An event with its payload, cut short: the method shows in a call's beginning, not in a result's bulk. */

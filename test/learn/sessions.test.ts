@@ -88,6 +88,23 @@ describe("a procedure", () => {
     expect(rejected).toHaveLength(3);
   });
 
+  test("is listed by code for a small model, without the calls that failed", async () => {
+    const model = { ...scriptedModel(), small: true };
+    const failing = eventsOf(
+      [
+        { type: "tool_call", role: "assistant", payload: { function: { name: "email" } } },
+        { role: "tool", payload: { error: "No address" } },
+      ],
+      5,
+    );
+    const { proposals } = await learnProcedure({ model, events: [...eventsOf(["Hello!"], 9), ...events, ...failing] });
+    expect(proposals[0].fragment).toEqual({
+      name: "Refund order 88",
+      when: "Refund order 88",
+      steps: ["getOrder(id)", "refund_payment"],
+    });
+  });
+
   test("needs a tool call", async () => {
     const model = scriptedModel();
     expect(await learnProcedure({ model, events: events.slice(0, 1) })).toEqual({ proposals: [], rejected: [] });

@@ -121,7 +121,7 @@ describe("facts chosen by a small model", () => {
   });
 });
 
-test("a small model's summary keeps the points for which code finds quotes", async () => {
+test("a small model's summary cites the sentence that a point chose", async () => {
   const model = gullible({ points: { points: ["The user's kettle leaks", "The user got a refund"] } });
   const { proposals, rejected } = await summarize({
     model,
