@@ -63,12 +63,22 @@ async function* after(line: number, text: AsyncIterable<string>): AsyncGenerator
   }
 }
 
-export async function* readCsv(head: string, text: AsyncIterable<string>): AsyncGenerator<Row> {
+const unquotedAdvice = "If the file's quotation marks are only text, pass --read-as unquoted.";
+
+/** Many programs write tabs with no quoting, and then a stray mark would put others' rows in one person's cell. */
+function swallowsRows({ names, delimiter }: Header, cells: string[]): boolean {
+  const lines = cells.join(delimiter).split("\n");
+  const isRow = (line: string) => line.split(delimiter).length === names.length && !line.startsWith(delimiter);
+  return delimiter === "\t" && names.length > 1 && lines.length > 1 && lines.filter(Boolean).every(isRow);
+}
+
+export async function* readCsv(head: string, text: AsyncIterable<string>, quoted: boolean): AsyncGenerator<Row> {
   const header = findHeader(head);
   let next = header.line + 1;
   const parser = parse({
     ...lenient,
     delimiter: header.delimiter,
+    quote: quoted && '"',
     max_record_size: 16_000_000,
     on_record(cells: string[], { lines }) {
       const line = next;
@@ -78,13 +88,16 @@ export async function* readCsv(head: string, text: AsyncIterable<string>): Async
   });
   try {
     for await (const { line, cells } of pipeline(Readable.from(after(header.line, text)), parser, () => {})) {
+      if (swallowsRows(header, cells))
+        throw refusal(`Line ${line}: a quotation mark opens a cell that holds whole rows. ${unquotedAdvice}`);
       const row = rowOf(header, cells, line);
       if (row) yield row;
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const unclosed = error.code === "CSV_QUOTE_NOT_CLOSED" || error.code === "CSV_MAX_RECORD_SIZE";
-    throw refusal(`Line ${next}: ${unclosed ? "a quotation mark opens a cell, and none closes it." : error.message}`);
+    const cause = unclosed ? `a quotation mark opens a cell, and none closes it. ${unquotedAdvice}` : error.message;
+    throw refusal(`Line ${next}: ${cause}`);
   }
 }
 

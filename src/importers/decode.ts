@@ -14,7 +14,7 @@ const encodings = new Map([
 const sampleBytes = 4 * 1024 * 1024;
 
 /** It has no answer for what starts like an image or holds control codes. Strict UTF-8 then tells text from the rest. */
-function encodingOf(bytes: Uint8Array): string {
+export function encodingOf(bytes: Uint8Array): string {
   const { encoding } = chardet.detect(bytes, { includeEncodings: encodings.keys(), maxBytes: sampleBytes });
   return encodings.get(encoding?.toLowerCase() ?? "") ?? "utf-8";
 }
@@ -25,12 +25,13 @@ const stream = { stream: true };
 const notText = (encoding: string, advice: string, cause: unknown) =>
   new IngatError("invalid_input", `The file is not text in ${encoding}. ${advice}`, { cause });
 
-export function decodeText(bytes: Uint8Array): string {
-  const decoder = new TextDecoder(encodingOf(bytes), { fatal: true });
+export function decodeText(bytes: Uint8Array, encoding = encodingOf(bytes)): string {
   try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
     return decoder.decode(bytes, stream) + decoder.decode();
   } catch (cause) {
-    throw notText(decoder.encoding, "Save it as UTF-8 text.", cause);
+    if (cause instanceof RangeError) throw new IngatError("invalid_input", `"${encoding}" is no known encoding.`);
+    throw notText(encoding, "Convert a PDF or an office file to text, and save text as UTF-8.", cause);
   }
 }
 

@@ -65,10 +65,11 @@ export class Fields {
 
   /** An id or a name, which a source may hold as a number. */
   name(names: readonly string[], keep = false): string | undefined {
+    const spelled = this.#left.get(names.find((name) => this.#left.has(name)) ?? "")?.[0];
     const value = keep ? this.peek(names) : this.take(names);
     if (value === undefined || typeof value === "string") return value?.trim() || undefined;
     if (Number.isSafeInteger(value)) return String(value);
-    throw refusal(`${JSON.stringify(value).slice(0, 40)} cannot be read exactly as ${names[0]}. Write it as a string.`);
+    throw refusal(`${JSON.stringify(value).slice(0, 40)} cannot be read exactly as ${spelled}. Write it as a string.`);
   }
 
   metadata(): JsonObject {

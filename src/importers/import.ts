@@ -68,14 +68,13 @@ async function importFile(target: Target, path: string, settings: Settings): Pro
   const head = await headOf(file);
   if (head.trim() === "") throw refusal("The file is empty.");
   const { readAs = /^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head) ? "json" : "csv" } = settings;
-  const reader = readAs === "json" ? readJson : readCsv;
   function read(task: string): AsyncIterable<Row> {
     let done = 0;
     const text = file.read((count) => {
       done += count;
       settings.onProgress?.({ task, done, total, unit: "bytes" });
     });
-    return reader(head, text);
+    return readAs === "json" ? readJson(head, text) : readCsv(head, text, readAs === "csv");
   }
   return { ...(await importRows(target, read, settings, true)), encoding: file.encoding };
 }

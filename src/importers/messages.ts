@@ -65,9 +65,13 @@ function roleOf(fields: Fields, kind: string): Role {
 function timeOf(fields: Fields): Json | undefined {
   const time = fields.take(aliases.time);
   const clock = fields.peek(["time"]);
-  const splits =
-    typeof time === "string" && !time.includes(":") && typeof clock === "string" && /^\d\d?:\d\d/.test(clock);
-  return splits ? `${time} ${fields.take(["time"])}` : time;
+  if (typeof time !== "string" || typeof clock !== "string") return time;
+  // A column of days is often saved with midnight on each.
+  const day = time.replace(/[T ]0?0:00(:00(\.0+)?)?Z?$/, "");
+  const timeOfDay = clock.replace(/^([01]?\d|2[0-3])\.([0-5]\d)$/, "$1:$2");
+  if (day.includes(":") || !/^\d\d?:\d\d/.test(timeOfDay)) return time;
+  fields.take(["time"]);
+  return `${day} ${timeOfDay}`;
 }
 
 /** Images and other parts go in the payload, where they are kept but never fetched. */

@@ -5,7 +5,7 @@ import { scopeKey } from "../core/scope.ts";
 import { chatGptConversation } from "./chatgpt.ts";
 import type { Dates } from "./dates.ts";
 import { ExportCheck, isHeader } from "./export-check.ts";
-import { aliases, Fields, refusal, Unsettled } from "./fields.ts";
+import { aliases, Fields, ownerKeys, plainName, refusal, Unsettled } from "./fields.ts";
 import { factOf } from "./mem0.ts";
 import { eventOf } from "./messages.ts";
 import { Ownerless, Owners } from "./owners.ts";
@@ -63,11 +63,21 @@ export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, d
     return { line, format, scope, event };
   }
 
+  /** From how it opens, so that a conversation that has grown keeps its ids, and its erased turns stay erased. */
+  function sessionOf(fields: Fields, messages: Json[]): string {
+    const roles = messages.map((each) => (isJsonObject(each) ? new Fields(each).word(aliases.role) : ""));
+    const opening = messages.slice(0, roles.findIndex((role) => role !== "system" && role !== "developer") + 2);
+    const heading = [aliases.time, ...ownerKeys.map((key) => [plainName(key)])].map(
+      (names) => fields.peek(names) ?? null,
+    );
+    const hash = digest(canonicalJson([heading, opening]));
+    return digest(hash, String(repeats.count(hash)));
+  }
+
   function conversation(value: JsonObject, line: number, format: ImportFormat): Piece[] {
     const fields = new Fields(value);
     const messages = fields.take(messageLists) as Json[];
-    const session =
-      fields.name([...aliases.session, "id", "uuid"]) ?? settings.session ?? digest(canonicalJson(messages));
+    const session = fields.name([...aliases.session, "id", "uuid"]) ?? settings.session ?? sessionOf(fields, messages);
     const around = { fields, session, time: dates.read(fields.take(aliases.time), line) };
     return messages.flatMap((each, i) =>
       attempt(line, `Message ${i + 1}: `, () => [message(new Fields(objectOf(each)), line, format, around)]),

@@ -11,7 +11,7 @@ export interface MemoryBankSource {
   /** `projects/…/locations/…/reasoningEngines/…`, or its full URL. */
   memoryBank: string;
   /** An OAuth access token. It is sent only to that address. */
-  token?: string;
+  token?: string | undefined;
 }
 
 const callback = <Argument>() =>
@@ -28,8 +28,8 @@ export const importOptionsShape = z.strictObject({
   dateOrder: z.enum(["dmy", "mdy"]).optional(),
   /** For a file that is neither Unicode nor Windows-1252. */
   encoding: z.string().optional(),
-  /** For a file whose first line misleads. `json` covers JSON Lines, and `csv` any delimiter. */
-  readAs: z.enum(["json", "csv"]).optional(),
+  /** For a file whose first line misleads. `json` covers JSON Lines, `csv` any delimiter, and `unquoted` a table whose quotation marks are text. */
+  readAs: z.enum(["json", "csv", "unquoted"]).optional(),
   /** False keeps the messages from every language model. */
   learn: z.boolean().default(true),
   /** Counts what would be added, and stores nothing. */

@@ -186,3 +186,26 @@ eachStore("Import", ({ open }) => {
     expect(await exported(memory)).toEqual(before);
   });
 });
+
+eachStore("a conversation with no id", ({ open }) => {
+  const chat = (...texts) => ({
+    messages: texts.map((content, i) => ({ role: i % 2 ? "assistant" : "user", content })),
+  });
+
+  test("adds only its new turns once it has grown, and keeps an erased one out", async () => {
+    const memory = await open();
+    await memory.import(fileOf(chat("Hi", "Hello", "My PIN is 4417")), { scope });
+    await memory.scope(scope).forget({ text: "4417" });
+    expect(await memory.import(fileOf(chat("Hi", "Hello", "My PIN is 4417", "Noted")), { scope })).toMatchObject({
+      added: { events: 1 },
+      skipped: { existing: 2, erased: 1 },
+    });
+  });
+
+  test("stays apart from another in the file that opens alike", async () => {
+    const memory = await open();
+    await memory.import(fileOf(asLines([chat("Hi", "Hello", "Tea"), chat("Hi", "Hello", "Coffee")])), { scope });
+    const events = await eventsOf(memory);
+    expect([events.length, new Set(events.map(({ session }) => session)).size]).toEqual([6, 2]);
+  });
+});

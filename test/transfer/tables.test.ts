@@ -110,3 +110,24 @@ test("a bad row is reported with the line that it starts on", async () => {
   await expect(read(Buffer.from("PK\x03\x04\0\0\xff\x9c\0\0", "latin1"))).rejects.toThrow("not text");
   expect((await read("BMI,content\n22,Hello\n", { scope })).events).toHaveLength(1);
 });
+
+test("a stray quotation mark between tabs never puts one person's rows in another's cell", async () => {
+  const table = 'user_id\ttext\nana\t"I never finished\nbudi\tMy PIN is 4417\ncy\tA monitor, 27"\nana\tLast\n';
+  await expect(read(table)).rejects.toThrow(/Line 2: .* whole rows.*--read-as unquoted/);
+  const { events } = await read(table, { readAs: "unquoted" });
+  expect(events.map(({ text }) => text).sort()).toEqual([
+    '"I never finished',
+    'A monitor, 27"',
+    "Last",
+    "My PIN is 4417",
+  ]);
+  expect((await read('user_id\ttext\nana\t"def f():\n\treturn 1"\n')).events).toHaveLength(1);
+});
+
+test.each(["2025-01-13,14:05", "2025-01-13 00:00:00,14:05", "13.01.2025,14.05"])(
+  "a day and a time of day in two columns are one time: %s",
+  async (cells) => {
+    const { events } = await read(`user_id,text,date,time\nana,Hello,${cells}\n`);
+    expect(events).toMatchObject([{ time: "2025-01-13T14:05:00.000Z", metadata: {} }]);
+  },
+);

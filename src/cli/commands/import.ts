@@ -15,7 +15,7 @@ const flags = {
   session: flag.text("id", "The session of messages that name none"),
   dateOrder: flag.choice("order", ["dmy", "mdy"], "How to read a date such as 03/04/2026"),
   encoding: flag.text("name", "For a file that is neither Unicode nor Windows-1252, such as shift_jis"),
-  readAs: flag.choice("syntax", ["json", "csv"], "Instead of going by the first line"),
+  readAs: flag.choice("syntax", ["json", "csv", "unquoted"], "Instead of going by the first line"),
   memoryBankToken: flag.text("token", "The access token for a Memory Bank. Prefer the variable"),
   dryRun: flag.toggle("Count what would be added, and store nothing"),
   noLearn: flag.toggle("Keep the messages from every language model, now and later"),
