@@ -1,10 +1,13 @@
+import { isUtf8 } from "node:buffer";
 import { readdir, stat } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
+import sniffHtmlEncoding from "html-encoding-sniffer";
 import { asIngatError } from "../core/errors.ts";
+import { decodeText, encodingOf } from "../importers/decode.ts";
 import { type DocumentInput, formatOf } from "../knowledge/document.ts";
 import type { Call } from "./call.ts";
 import { usageError } from "./flags.ts";
-import { readPipedFile, readTextFile } from "./input.ts";
+import { readFileBytes, readPipedBytes } from "./input.ts";
 import { counted } from "./terminal-text.ts";
 
 /** Hidden files and installed packages are nobody's documents. */
@@ -29,8 +32,16 @@ async function listFiles(paths: string[]): Promise<string[]> {
   return [...new Set(files)];
 }
 
-async function readDocument(call: Call, path: string): Promise<string> {
-  const text = path === "-" ? await readPipedFile(call) : await readTextFile(path);
+const idOfPath = (path: string) => relative(".", path).replaceAll(sep, "/");
+
+/** A page that was saved again as UTF-8 often keeps its old declaration, so that counts only for other bytes. */
+function pageEncoding(bytes: Uint8Array): string {
+  return isUtf8(bytes) ? "utf-8" : sniffHtmlEncoding(bytes, { defaultEncoding: encodingOf(bytes) });
+}
+
+async function readDocument(call: Call, path: string, isPage: boolean, encoding: string | undefined): Promise<string> {
+  const bytes = await (path === "-" ? readPipedBytes(call) : readFileBytes(path));
+  const text = decodeText(bytes, encoding ?? (isPage ? pageEncoding(bytes) : undefined));
   if (text.trim() === "") throw usageError("It is empty.");
   // Any bytes decode as Windows-1252, so a PDF or an office file would be stored as noise.
   if (text.startsWith("%PDF-") || text.includes("\0"))
@@ -42,7 +53,7 @@ async function readDocument(call: Call, path: string): Promise<string> {
 export async function addDocuments(
   call: Call,
   collection: string,
-  { id, format, metadata }: Partial<DocumentInput>,
+  { id, format, metadata, encoding }: Partial<DocumentInput> & { encoding?: string },
 ): Promise<number> {
   const { out, signal } = call;
   const files = await listFiles(call.args);
@@ -53,12 +64,9 @@ export async function addDocuments(
   for (const [done, path] of files.entries()) {
     out.progress({ task: "Adding documents", done, total: files.length, unit: "items" });
     try {
-      const document = {
-        id: id ?? relative(".", path).replaceAll(sep, "/"),
-        text: await readDocument(call, path),
-        format: format ?? (path === "-" ? undefined : formatOf(path)),
-        metadata,
-      };
+      const readAs = format ?? (path === "-" ? undefined : formatOf(path));
+      const text = await readDocument(call, path, readAs === "html", encoding);
+      const document = { id: id ?? idOfPath(path), text, format: readAs, metadata };
       added.push(...(await memory.knowledge.add(collection, document, { signal })));
     } catch (thrown) {
       const error = asIngatError(thrown);
@@ -70,4 +78,28 @@ export async function addDocuments(
   const rows = added.map(({ id, status, chunks }) => ({ status, passages: chunks, id }));
   await out.result(added, rows, `${counted(added.length, "document")} in the collection "${collection}".`);
   return added.length < files.length ? 2 : 0;
+}
+
+/** Takes ids, or paths in any spelling that `docs add` took. Resolves to the exit code. */
+export async function removeDocuments(call: Call, collection: string): Promise<number> {
+  const { knowledge } = (await call.open({ ifMissing: "refuse" })).memory;
+  const exists = (id: string) =>
+    knowledge.get(collection, id).then(
+      () => true,
+      (error) => error.code !== "not_found" && Promise.reject(error),
+    );
+  const ids = [];
+  let missing = 0;
+  for (const given of call.args) {
+    const id = (await exists(given)) ? given : idOfPath(given) || given;
+    if (!(await exists(id))) {
+      call.out.note(`ingat: The collection "${collection}" has no document "${given}".`);
+      missing++;
+    }
+    // One that is gone is sent too, since repeating an erasure finishes it.
+    ids.push(id);
+  }
+  const removed = await knowledge.remove(collection, ids);
+  await call.out.result(removed, `Erased ${counted(removed.documents, "document")}.`);
+  return missing > 0 ? 3 : 0;
 }

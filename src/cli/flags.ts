@@ -51,6 +51,17 @@ function scopeOf(texts: string[], source: string): Scope {
 export const flag = {
   text: (value: string, about: string) => single(value, about, (text) => text),
 
+  /** Where dropping the earlier of two values would leave something undone that the user thinks is done. */
+  onlyText: (value: string, about: string): Flag<string> => ({
+    value,
+    about,
+    read([text = "", ...more], source) {
+      if (more.some((other) => other !== text))
+        throw usageError(`${source} takes one value. Run the command for each.`);
+      return text;
+    },
+  }),
+
   toggle: (about: string): Flag<boolean> => ({
     about,
     read([text = ""], source) {

@@ -8,26 +8,27 @@ import { usageError } from "./flags.ts";
 
 const decodeText = async (bytes: Uint8Array) => (await import("../importers/decode.ts")).decodeText(bytes);
 
-export async function readTextFile(path: string): Promise<string> {
-  const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
+export function readFileBytes(path: string): Promise<Buffer> {
+  return readFile(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT") throw new IngatError("not_found", `There is no file at ${path}.`);
     throw usageError(error.code === "EISDIR" ? `${path} is a folder, not a file.` : `${messageOf(error)}.`);
   });
-  return decodeText(bytes);
 }
+
+export const readTextFile = async (path: string) => decodeText(await readFileBytes(path));
 
 type Reader = Pick<Call, "args" | "host" | "signal">;
 
-const readBytes = ({ host, signal }: Reader) => buffer(addAbortSignal(signal, host.stdin));
+export const readPipedBytes = ({ host, signal }: Reader) => buffer(addAbortSignal(signal, host.stdin));
 
 /** Standard input as a file, however that was saved. */
 export async function readPipedFile(call: Reader): Promise<string> {
-  return decodeText(await readBytes(call));
+  return decodeText(await readPipedBytes(call));
 }
 
 /** A program's output is UTF-8, and may hold colour codes that would not pass for a text file. */
 async function readPipedText(call: Reader): Promise<string> {
-  const bytes = await readBytes(call);
+  const bytes = await readPipedBytes(call);
   if (!isUtf8(bytes)) throw usageError("Standard input is not UTF-8. Convert it first, as with iconv.");
   return new TextDecoder().decode(bytes).replace(/\r?\n$/, "");
 }

@@ -164,4 +164,26 @@ test("docs adds a folder, reports what it cannot add, lists, searches and remove
   ]);
   expect(await json(["docs", "remove", "terms"])).toEqual({ documents: 1 });
   expect(await json(["search", "refunds", "--collections", "docs"])).toEqual([]);
+  expect(await json(["docs", "remove", join(folder, "book/leave.md")])).toEqual({ documents: 1 });
+  expect(await ingat(["docs", "remove", "terms"])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('no document "terms"'),
+  });
+});
+
+test("docs reads a page in the encoding that it declares, and a file in the one that is named", async () => {
+  const { json, file } = workspace({ INGAT_SCOPE: "" });
+  const holiday = "\xee\xf2\xef\xf3\xf1\xea";
+  await json(["docs", "add", file("a.html", Buffer.from(`<meta charset="windows-1251"><p>${holiday}`, "latin1"))]);
+  await json(["docs", "add", file("b.html", '<meta charset="windows-1251"><p>отпуск')]);
+  await json(["docs", "add", file("c.txt", Buffer.from(holiday, "latin1")), "--encoding", "windows-1251"]);
+  expect(await json(["search", "отпуск", "--collections", "docs"])).toHaveLength(3);
+});
+
+test("forget refuses a second session instead of erasing only the last", async () => {
+  const { ingat } = workspace();
+  expect(await ingat(["forget", "--scope", "user_id=ana", "--session", "a", "--session", "b"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--session takes one value"),
+  });
 });

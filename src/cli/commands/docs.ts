@@ -1,6 +1,6 @@
 import { defineCommand, defineSubcommand } from "../command.ts";
 import { flag } from "../flags.ts";
-import { counted, showTime } from "../terminal-text.ts";
+import { showTime } from "../terminal-text.ts";
 
 const collection = flag.text("name", "The collection (default: docs)");
 const defaultCollection = "docs";
@@ -13,6 +13,7 @@ const add = defineSubcommand("Add or replace documents", {
     id: flag.text("id", "The id of a single document, instead of its path"),
     format: flag.choice("format", ["text", "markdown", "html"], "Instead of going by the extension"),
     metadata: flag.json("Your own keys and values"),
+    encoding: flag.text("name", "For a file that is neither Unicode nor Windows-1252, and no page that declares it"),
   },
   examples: ["ingat docs add handbook/ --collection handbook", "pdftotext terms.pdf - | ingat docs add - --id terms"],
   async run(call) {
@@ -54,9 +55,7 @@ const remove = defineSubcommand("Erase documents", {
   flags: { collection },
   examples: ["ingat docs remove handbook/leave.md --collection handbook"],
   async run(call) {
-    const { memory } = await call.open({ ifMissing: "refuse" });
-    const removed = await memory.knowledge.remove(call.flags.collection ?? defaultCollection, call.args);
-    await call.out.result(removed, `Erased ${counted(removed.documents, "document")}.`);
+    return (await import("../documents.ts")).removeDocuments(call, call.flags.collection ?? defaultCollection);
   },
 });
 

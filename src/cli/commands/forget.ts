@@ -21,10 +21,10 @@ export const command = defineCommand({
     ...withOwnVariables({
       scope: flag.scope(),
       events: flag.list("ids", "These events"),
-      session: flag.text("id", "This session"),
+      session: flag.onlyText("id", "This session"),
       memories: flag.list("ids", "These memories, and the events that they quote"),
-      entity: flag.text("name", "This entity, and the events that it was learned from"),
-      text: flag.text("text", "Whatever holds this text"),
+      entity: flag.onlyText("name", "This entity, and the events that it was learned from"),
+      text: flag.onlyText("text", "Whatever holds this text"),
       all: flag.toggle("The whole scope"),
       containing: flag.scope("Instead of --scope: every scope that has these keys and values"),
       yes: flag.toggle("Do not ask"),

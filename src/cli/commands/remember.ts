@@ -18,7 +18,12 @@ export const command = defineCommand({
     const stray = fact && (["role", "speaker", "type", "input"] as const).find((name) => flags[name]);
     if (stray) throw usageError(`--${spelling(stray)} describes an event, so it does not go with --fact.`);
     const events = await readEvents(call);
-    const { memory } = await call.open({ ifMissing: "create", uses: fact ? ["embedder"] : ["model", "embedder"] });
+    const { memory } = await call.open({
+      ifMissing: "create",
+      uses: fact ? ["embedder"] : ["model", "embedder"],
+      // The call itself fails with that.
+      onError: ({ code, message }) => code !== "no_model" && out.note(`ingat: ${message}`),
+    });
     if (fact) {
       const stored = await memory.scope(scope).memories.create(events[0]?.text ?? "", { id, time, metadata, ttl });
       return out.result(stored, `Stored the fact ${stored.id}`);
