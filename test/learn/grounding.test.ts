@@ -36,6 +36,7 @@ describe("a fact", () => {
     ["Umur saya dua puluh tujuh tahun", "Umur saya 27 tahun"],
     ["Anak saya lima belas tahun", "Anak saya 15 tahun"],
     ["Gaji saya 7,5 juta dan sewa 500rb", "Gaji saya 7.500.000 dan sewa 500.000"],
+    ["I sleep 6-8 hours", "I sleep 6 to 8 hours"],
     ["I have two, three at most", "I have 3 at most"],
     ["My rent is 1,200 euros", "My rent is 1200 euros"],
     ["I can't stand durian now", "I dislike durian"],
@@ -59,6 +60,7 @@ describe("a fact", () => {
     ["I am twenty-two", "I am 20", /"20"/],
     ["I owe 2 million", "I owe 2", /"2"/],
     ["I am not thirty-two", "I am 32", /denies it/],
+    ["My balance is -50", "My balance is 50", /sign/],
     ["My code is 0042", "My code is 42", /"42"/],
     ["Ich wohne in Leipzig", "Ich wohnte in Leipzig", /"wohnte"/],
     ["My code is 12-34", "My code is 34-12", /"34-12"/],
@@ -253,4 +255,16 @@ test("an entity keeps only the name, aliases and attributes that were said", asy
     ["alias", "Bu Wulan"],
   ]);
   expect(rejected.map(({ fragment }) => fragment)).toEqual(["Depok", "Wuli", "Rina"]);
+});
+
+describe("a number in a field", () => {
+  test("keeps the order of its groups", async () => {
+    const kept = async (value) => (await fieldFrom("My zip is 555-1234", { field: "city", value })).kept;
+    expect([await kept("555 1234"), await kept("1234 555")]).toEqual([["555 1234"], []]);
+  });
+
+  test.each([true, false])("is zero for a denial only if the model confirms it: %s", async (confirms) => {
+    const { kept } = await fieldFrom("I have no kids", { field: "children", value: 0 }, {}, { confirms });
+    expect(kept).toEqual(confirms ? [0] : []);
+  });
 });

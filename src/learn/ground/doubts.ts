@@ -29,6 +29,8 @@ export function doubtAbout(backing: Backing[], { as, label = "" }: Reading): str
   if (onlySaid(({ owned }) => !owned)) return "The assistant said it, and the user did not take it up.";
   if (as === "mention") return undefined;
 
+  if (onlySaid((said, claimed) => said.minus !== claimed.minus)) return "Its quote gives that number another sign.";
+
   const field = readWords(label);
   const denied = backing.filter(({ word }) => word.negated);
   if (denied.length > 0 && !denied.some(({ by }) => by.some(({ negated }) => negated))) {

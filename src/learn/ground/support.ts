@@ -15,8 +15,8 @@ import {
   widened,
 } from "./evidence.ts";
 
-/** Addresses and codes, whose parts mean something only in their order. */
-const compound = /[\w.+-]+@[\w.-]*\w|(?<![\w-])(?!\d{4}-\d\d\b)\w*\d\w*(?:[-/]\w*\d\w*)+/g;
+/** Addresses, codes and phone numbers, whose parts mean something only in their order. */
+const compound = /^[+(]*\d+\)?(?: [\d()-]+)+$|[\w.+-]+@[\w.-]*\w|(?<![\w-])(?!\d{4}-\d\d\b)\w*\d\w*(?:[-/]\w*\d\w*)+/g;
 
 /** The quotes behind one claim, and what they support. */
 export class Evidence {

@@ -1,6 +1,6 @@
 import { applyClaim, sameValue } from "../../core/claim.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
-import { backs, contentWords, readWords } from "../language/words.ts";
+import { backs, contentWords, isNegated, readWords } from "../language/words.ts";
 import type { Reading } from "./doubts.ts";
 import type { Fault } from "./evidence.ts";
 import type { Evidence } from "./support.ts";
@@ -136,7 +136,8 @@ function leafFault(
     return right ? undefined : { reason: "Its quote does not give that date." };
   }
   const fault = evidence.fault(chosen ? spoken(text) : text, { as, label });
-  return fault && !fault.doubt && chosen ? inferred : fault;
+  const none = value === 0 && isNegated(evidence.text);
+  return fault && !fault.doubt && (chosen || none) ? inferred : fault;
 }
 
 /** Whether the quote says a flag in the words of its name: "I don't smoke" for `smokes: false`. */

@@ -17,6 +17,8 @@ export interface Word extends Span, Stance {
   content: boolean;
   /** A name or a number, which only its own spelling backs. */
   exact: boolean;
+  /** A number with a minus sign before it. */
+  minus: boolean;
 }
 
 // Scripts without spaces are compared letter by letter, since a segmenter cuts a claim and its quote differently.
@@ -87,10 +89,11 @@ function readSentence(text: string, language: Lexicon): Word[] {
     const end = parts.at(-1)?.end ?? 0;
     // Digits alone keep their spelling: a code may begin with a zero.
     const key = number && /\p{L}/u.test(form) ? String(number.value) : keyOf(form, language);
+    const minus = /^\d/.test(form) && /(^|[\s(:=])[-−]\p{Sc}?$/u.test(text.slice(Math.max(0, start - 3), start));
     const named = capital && index > 0 && !self.has(form);
     const denying = isNegator(sentence, index) || (sentence[index + 1]?.form === "t" && isNegator(sentence, index + 1));
     const content = named || !(denying || [filler, self, mine, others, joints].some((words) => words.has(form)));
-    return { form, start, end, key, content, exact: named || /\d/.test(form), ...stance };
+    return { form, start, end, key, content, exact: named || /\d/.test(form), minus, ...stance };
   });
 }
 
