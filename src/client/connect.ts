@@ -12,7 +12,7 @@ export interface ClientOptions<Schemas extends ProfileSchemas = ProfileSchemas> 
   /** Where `ingat serve` listens, such as `http://127.0.0.1:7464`. */
   url: string;
   /** From `ingat keys create`. */
-  apiKey?: string;
+  apiKey?: string | undefined;
   /** Default `default`. */
   bank?: string;
   /** Zod or JSON Schemas by id. They are added to the bank's stored ones, if the key may configure it. */

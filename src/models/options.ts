@@ -6,7 +6,7 @@ export interface Endpoint {
   url: string;
   /** The model's name on that server. */
   name: string;
-  apiKey?: string;
+  apiKey?: string | undefined;
   headers?: Record<string, string>;
   /** How long one request may take. */
   timeoutMs?: number;

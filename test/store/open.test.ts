@@ -78,7 +78,7 @@ describe("a SQLite file", () => {
       "another program's database",
     );
     await expect(openMemory({ ...plain, store: join(folder, "notes.txt") })).rejects.toThrow("not a database");
-    await expect(openMemory({ ...plain, store: folder })).rejects.toMatchObject({ code: "store_unavailable" });
+    await expect(openMemory({ ...plain, store: folder })).rejects.toMatchObject({ code: "invalid_input" });
   });
 });
 

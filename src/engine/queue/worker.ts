@@ -19,7 +19,7 @@ const choreMs = 10_000;
 const followMs = 100;
 
 export const noModelAdvice =
-  "Pass `model`, or set INGAT_MODEL_URL and INGAT_MODEL_NAME. Until then events wait in the queue.";
+  "Set INGAT_MODEL_URL and INGAT_MODEL_NAME, or give the `model` option. Until then events wait in the queue.";
 
 interface Step {
   bank: string;

@@ -8,6 +8,8 @@ const cachedStatements = 300;
 const busyCodes = new Set([5, 6]);
 // READONLY, IOERR, CORRUPT, FULL, CANTOPEN, PROTOCOL, NOTADB
 const unavailableCodes = new Set([8, 10, 11, 13, 14, 15, 26]);
+// CORRUPT, NOTADB
+const lastingCodes = new Set([11, 26]);
 
 interface Prepared {
   statement: StatementSyncInstance;
@@ -108,6 +110,7 @@ export class Connection {
     if (!busyCodes.has(code) && !unavailableCodes.has(code)) return error;
     return new IngatError("store_unavailable", `The store ${this.#path} cannot be used: ${messageOf(error)}.`, {
       cause: error,
+      retryable: !lastingCodes.has(code),
     });
   }
 }

@@ -1,5 +1,5 @@
-import { closeSync, mkdirSync, openSync } from "node:fs";
-import { dirname } from "node:path";
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
 import { asIngatError, IngatError } from "../../core/errors.ts";
 import { driverFor, type Execute } from "../driver.ts";
@@ -70,6 +70,11 @@ export async function openSqlite(path: string): Promise<Store> {
 }
 
 function connect(path: string): Connection {
+  if (existsSync(path) && statSync(path).isDirectory())
+    throw new IngatError(
+      "invalid_input",
+      `The store ${path} is a folder. Name a file, such as ${join(path, "ingat.db")}.`,
+    );
   try {
     if (path !== ":memory:") createPrivately(path);
     return new Connection(path);
