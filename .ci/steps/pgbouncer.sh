@@ -44,4 +44,4 @@ until grep -q "process up" "$scratch/log"; do
 done
 
 INGAT_TEST_POSTGRES="postgres://$(part username)@127.0.0.1:$port$(part pathname)" \
-  npx vitest run --testNamePattern "on PostgreSQL" "$@"
+  INGAT_TEST_ONLY_POSTGRES=1 npx vitest run "$@"

@@ -100,8 +100,10 @@ export function eachStore(title, suite, { client = true } = {}) {
       const fresh = () => freshStore(kind, remote ? openThroughServer : openMemory);
       suite({ kind, remote, fresh, open: (options) => fresh().open(options) });
     };
-  describe(`${title} on SQLite`, declare("sqlite"));
   describe.skipIf(!needsPostgres())(`${title} on PostgreSQL`, declare("postgres"));
+  // A second run, through a pooler, has nothing to say about the others.
+  if (process.env.INGAT_TEST_ONLY_POSTGRES) return;
+  describe(`${title} on SQLite`, declare("sqlite"));
   if (client) describe(`${title} through the client`, declare("sqlite", true));
 }
 
