@@ -18,7 +18,7 @@ export interface Bits {
   identifiers: number;
 }
 
-const identifier = /^(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|er|e)$)(?=.*\d).{3}/;
+const identifier = /^(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|er|e)$)(?=.*[\d_@]).{3}/;
 
 /**
  * Fills `keyword` with BM25 over all the sheets as one collection, and `held` with which words each slot holds.

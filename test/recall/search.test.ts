@@ -247,3 +247,21 @@ eachStore("search", ({ open, fresh }) => {
     expect(await scope.search("\0 \ud83d ' % \"")).toEqual([]);
   });
 });
+
+eachStore("a code", ({ open }) => {
+  it("is found before one with the same parts in another order, however it is spelled", async () => {
+    const scope = (await open()).scope(ana);
+    const lines = {
+      "10.0.1.12": "The server is at 10.0.1.12.",
+      "10.0.12.1": "The server is at 10.0.12.1.",
+      "2.1.10": "We run 2.1.10",
+      "2.10.1": "We run 2.10.1",
+      1250: "The rent is $1,250",
+      k77: "My badge is K-77",
+      store_up: "Watch the gauge store_up",
+      "the store": "The store",
+    };
+    await scope.record(Object.values(lines));
+    for (const [query, line] of Object.entries(lines)) expect(texts(await scope.search(query))[0]).toBe(line);
+  });
+});

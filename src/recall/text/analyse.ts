@@ -3,7 +3,7 @@ import { datesIn, facets, type NamedDate } from "../facets.ts";
 import { hashText } from "./hash.ts";
 import { type Language, languageOf, languages } from "./languages.ts";
 import { asksWhen, traitsOf } from "./traits.ts";
-import { usesDictionary, wordsOf } from "./words.ts";
+import { codesOf, plainCode, usesDictionary, wordsOf } from "./words.ts";
 
 /** Raise this with any change to the terms that a text gives. Entries of another version are analysed again. */
 const analyserVersion = 1;
@@ -12,6 +12,7 @@ const withDictionary = analyserVersion + (icuVersion << 16);
 
 const longestStemmed = 40;
 const mostQueryWords = 128;
+const mostQueryCodes = 16;
 
 /** A tally is one byte: how often a term occurs, up to 7, and above that a bit for each form that it takes. */
 export const countMask = 7;
@@ -52,7 +53,7 @@ export function analyseText(text: string): Analysis {
   const words = wordsOf(text);
   const language = languageOf(words);
   const terms = new Map<number, number>();
-  for (const word of contentWords(text, words, language)) {
+  for (const word of [...contentWords(text, words, language), ...codesOf(text).map(plainCode)]) {
     const { term, form } = termOf(word, language);
     const tally = terms.get(term) ?? 0;
     terms.set(term, ((tally & countMask) < countMask ? tally + 1 : tally) | form);
@@ -72,7 +73,7 @@ export function analyseQuery(text: string): AnalysedQuery {
       ? distinct.toSpliced(mostQueryWords / 2, distinct.length - mostQueryWords)
       : distinct;
   return {
-    words: kept.map(queryWord),
+    words: [...kept, ...[...new Set(codesOf(text))].slice(0, mostQueryCodes)].map(queryWord),
     dates: datesIn(all),
     asksWhen: asksWhen(text),
     bare: distinct.length === all.length,
@@ -101,7 +102,7 @@ function contentWords(text: string, words: string[], language: Language): string
 }
 
 function queryWord(word: string): QueryWord {
-  const each = languages.map((language) => termOf(word, language));
+  const each = languages.map((language) => termOf(plainCode(word), language));
   return {
     word,
     terms: each.map(({ term }) => term),

@@ -16,6 +16,19 @@ export function wordsOf(text: string): string[] {
   return needsCutting.test(normal) ? words.flatMap(cut) : words;
 }
 
+const joined = /(?<![a-z\d])[a-z\d]{1,60}(?:[-_.,:/@][a-z\d]{1,60}){1,12}/g;
+
+/** Addresses, versions and names in code, such as 10.0.1.12 or `max_tokens`, whose parts mean something only in order. */
+export function codesOf(text: string): string[] {
+  return (text.normalize("NFKC").toLowerCase().match(joined) ?? []).filter((code) => /[\d_@]/.test(code));
+}
+
+/** One spelling for "K-77" and "K77", and for "1,250" and "1250". A mark between digits is kept, or 1.10 would be 11.0. */
+export function plainCode(code: string): string {
+  if (/^\d{1,3}([.,]\d{3})+$/.test(code)) return code.replace(/\D/g, "");
+  return code.replace(/(?<!\d)[-_.,:/@]|[-_.,:/@](?!\d)/g, "").replace(/[-_,:/@]/g, ".");
+}
+
 /** Whether the words of this text depend on ICU's dictionaries, which differ between Node releases. */
 export function usesDictionary(text: string): boolean {
   return dictionaryScript.test(text);
