@@ -48,6 +48,14 @@ function asJson(value: unknown, context: z.RefinementCtx): Json {
   }
 }
 
+/** JSON carries NaN as null, which in a change would clear the value. */
+export function refuseNaN(values: unknown, subject: string): void {
+  for (const [name, value] of Object.entries(values ?? {})) {
+    if (typeof value === "number" && !Number.isFinite(value))
+      throw new IngatError("invalid_input", `${subject}: ${name} is ${value}. To clear it, give null.`);
+  }
+}
+
 export const jsonShape = z.unknown().transform(asJson);
 
 export const jsonObjectShape = z

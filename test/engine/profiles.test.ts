@@ -170,3 +170,14 @@ eachStore("banks", ({ open }) => {
     await expect(memory.configure({ retention: { eventTtl: 30 } })).rejects.toMatchObject({ code: "invalid_input" });
   });
 });
+
+eachStore("a number that JSON cannot carry", ({ open }) => {
+  it("is refused, and clears nothing", async () => {
+    const memory = await open({ profiles: { user: { type: "object", properties: { age: { type: "number" } } } } });
+    const scope = memory.scope({ user_id: "ana" });
+    await scope.setProfile("user", { age: 30 });
+    await expect(scope.setProfile("user", { age: Number.NaN })).rejects.toMatchObject({ code: "invalid_input" });
+    await expect(scope.entities.set("self", { attributes: { age: 1 / 0 } })).rejects.toThrow("age is Infinity");
+    expect(await scope.profile("user")).toEqual({ age: 30 });
+  });
+});

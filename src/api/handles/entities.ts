@@ -1,4 +1,5 @@
 import type { Entity } from "../../core/memory.ts";
+import { refuseNaN } from "../../core/shapes.ts";
 import type { Call, OptionsOf } from "../transport.ts";
 
 /** People, products, places and organisations. Each method takes an id, a name or an alias; the user is `self`. */
@@ -18,7 +19,8 @@ export class Entities {
   }
 
   /** Sets attributes and adds aliases. An unknown name makes a new entity. */
-  set(entity: string, change: OptionsOf<"entities.set", "entity">): Promise<Entity> {
+  async set(entity: string, change: OptionsOf<"entities.set", "entity">): Promise<Entity> {
+    refuseNaN(change?.attributes, "entities.set");
     return this.#call("entities.set", { ...change, entity });
   }
 

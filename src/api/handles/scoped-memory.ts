@@ -1,6 +1,7 @@
 import type { IngatError } from "../../core/errors.ts";
 import type { Revision } from "../../core/memory.ts";
 import { checkScope, type Scope } from "../../core/scope.ts";
+import { refuseNaN } from "../../core/shapes.ts";
 import type { Receipt } from "../../engine/erasure/erase.ts";
 import type { Remembered } from "../../engine/learning/remember.ts";
 import type { Recorded } from "../../engine/record.ts";
@@ -90,11 +91,12 @@ export class ScopedMemory<Schemas extends ProfileSchemas = AnySchemas> {
   }
 
   /** Sets fields, all or none, and returns the profile. A null clears its field. */
-  setProfile<Id extends ProfileId<Schemas>>(
+  async setProfile<Id extends ProfileId<Schemas>>(
     id: Id,
     values: Clearable<ProfileAt<Schemas, Id>>,
     options?: OptionsOf<"setProfile", "id" | "values">,
   ): Promise<ProfileAt<Schemas, Id>> {
+    refuseNaN(values, "setProfile");
     return this.#call("setProfile", { ...options, id, values }) as Promise<ProfileAt<Schemas, Id>>;
   }
 
