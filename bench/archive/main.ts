@@ -16,10 +16,21 @@ const { values: flags } = parseArgs({
   },
 });
 
+const longestFirst = (a, b) => b.text.length - a.text.length;
+
 /** Needs no model: a session's points are its five longest turns, each cut to 200 characters. */
 const standIn = scriptedModel(({ messages }) => {
-  const turns = JSON.parse(messages.at(-1).content).messages;
-  const longest = turns.toSorted((a, b) => b.text.length - a.text.length).slice(0, 5);
+  const { messages: turns, items, points: offered } = JSON.parse(messages.at(-1).content);
+  // Its points are quotes, so it stands by them when asked.
+  if (items) return JSON.stringify({ answers: items.map(({ n }) => ({ n, confirmed: true })) });
+  if (offered)
+    return JSON.stringify({
+      keep: offered
+        .toSorted(longestFirst)
+        .slice(0, 5)
+        .map(({ n }) => n),
+    });
+  const longest = turns.toSorted(longestFirst).slice(0, 5);
   const points = longest.map(({ n, text }) => {
     const opening = text.length > 200 ? text.slice(0, 200).replace(/\s\S*$/, "") : text;
     return { text: opening, quotes: [{ n, text: opening }] };

@@ -140,6 +140,7 @@ function toRow(event: NewEvent, { scope, now }: ScopeWrite) {
     time: event.time?.ms ?? now,
     utc_offset: event.time?.offset ?? 0,
     origin_pk: event.origin ?? null,
+    spent: null,
     state: "active",
     recorded_at: now,
     recalled_at: now,

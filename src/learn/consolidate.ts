@@ -6,7 +6,7 @@ import type { Answer } from "./judge.ts";
 import { retraction } from "./language/lexicon.ts";
 import { isNegated, plain } from "./language/words.ts";
 import type { Question } from "./prompts/consolidate.ts";
-import { canRestate, numberedApart, sameWords, shareWords } from "./twins.ts";
+import { canRestate, numberedApart, sameWords, sharedWords, shareWords } from "./twins.ts";
 
 /** A fact that a new one may repeat or contradict: a stored one, or one from earlier in the batch. */
 interface Candidate {
@@ -14,6 +14,8 @@ interface Candidate {
   source: string | Draft;
   earlier?: string[];
   similar?: boolean;
+  /** It can be repeated, but there is nothing left of it to contradict. */
+  retired?: boolean;
 }
 
 interface Case {
@@ -28,6 +30,7 @@ interface Case {
 type Address = { id: string } | { follows: string };
 
 const candidatesPerFact = 6;
+const retiredPerFact = 2;
 
 /** Settles doubts, and points each fact at the memory that it repeats, replaces or retires. */
 export async function consolidate(
@@ -76,8 +79,8 @@ async function caseOf(input: LearnInput, draft: Draft, before: Case[]): Promise<
     .filter((other) => shareWords(text, other.text))
     .slice(-candidatesPerFact)
     .reverse();
-  const candidates: Candidate[] = [...stored, ...pending];
-  if (draft.retracts) return { draft, text, candidates };
+  if (draft.retracts) return { draft, text, candidates: [...stored, ...pending] };
+  const candidates: Candidate[] = [...stored, ...pending, ...retiredLike(input, draft, text)];
   const twin = candidates.find(
     (other) =>
       comparable(other.text) === comparable(text) ||
@@ -86,6 +89,17 @@ async function caseOf(input: LearnInput, draft: Draft, before: Case[]): Promise<
   // A repeat needs no judging, unless something else in the batch may have replaced its twin.
   const settled = twin && pending.every((other) => comparable(other.text) === comparable(text));
   return { draft, text, twin, candidates: settled ? [] : candidates };
+}
+
+function retiredLike({ known, events }: LearnInput, { proposal }: Draft, text: string): Candidate[] {
+  const quoted = events.filter(({ key }) => proposal.quotes.some(({ event }) => event === key));
+  return known.retired
+    .filter(({ retiredAt }) => quoted.every(({ time }) => time.ms < retiredAt))
+    .map((fact) => ({ fact, shared: sharedWords(text, fact.text) }))
+    .filter(({ shared }) => shared > 0)
+    .sort((a, b) => b.shared - a.shared)
+    .slice(0, retiredPerFact)
+    .map(({ fact }) => ({ text: fact.text, source: fact.id, retired: true }));
 }
 
 function questionOf({ draft, text, candidates }: Case): Question {
@@ -122,7 +136,7 @@ function proposalsOf(
 
   const alike = chosen(answer?.same);
   const opposed = alike.filter((other) => isNegated(other.text) !== isNegated(text) && sameWords(text, other.text));
-  const conflicts = [...chosen(answer?.conflicts), ...opposed];
+  const conflicts = [...chosen(answer?.conflicts), ...opposed].filter(({ retired }) => !retired);
   if (draft.retracts) {
     const withdraws = isNegated(said) || retraction.test(plain(said));
     return [...new Set([...conflicts, ...alike])]

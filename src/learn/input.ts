@@ -16,10 +16,19 @@ export interface KnownFact {
   earlier: string[];
 }
 
+export interface RetiredFact {
+  id: string;
+  /** Its last value. */
+  text: string;
+  retiredAt: number;
+}
+
 /** What learning may ask about the scope. It never touches the store itself. */
 export interface Known {
   /** The scope's current facts nearest to a text, by keyword and meaning, best first. */
   factsLike(text: string): Promise<KnownFact[]>;
+  /** Facts that were retired after these events were said. Saying one of them is history, not news. */
+  retired: RetiredFact[];
   /** The entities that a text names, and the user's own. */
   entitiesIn(text: string): Promise<Entity[]>;
 }

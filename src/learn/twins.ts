@@ -9,10 +9,12 @@ function compare(fact: string, known: string) {
   return { ours, theirs, added: lacking(ours, theirs), lost: lacking(theirs, ours) };
 }
 
-export function shareWords(fact: string, known: string): boolean {
+export function sharedWords(fact: string, known: string): number {
   const { ours, added } = compare(fact, known);
-  return added.length < ours.length;
+  return ours.length - added.length;
 }
+
+export const shareWords = (fact: string, known: string) => sharedWords(fact, known) > 0;
 
 /** The same content words in the same order, whether affirmed or denied. */
 export function sameWords(fact: string, known: string): boolean {

@@ -68,3 +68,21 @@ export function newestMemories(db: Db, scopePk: number, now: number, filter: Mem
   if (beforePk !== undefined) query = query.where("pk", "<", beforePk);
   return query.orderBy("pk", "desc").limit(limit).execute();
 }
+
+/** Facts that were retired or deleted after a time, the latest first. */
+export function retiredFacts(
+  db: Db,
+  scopePk: number,
+  { since, now, limit }: { since: number; now: number; limit: number },
+): Promise<MemoryRow[]> {
+  return db
+    .selectFrom("memories")
+    .selectAll()
+    .where((eb) => eb.and({ scope_pk: scopePk, kind: "fact" }))
+    .where("value", "is", null)
+    .where("said_at", ">", since)
+    .where(unexpired(now))
+    .orderBy("said_at", "desc")
+    .limit(limit)
+    .execute();
+}

@@ -73,6 +73,8 @@ interface Events {
   origin_pk: number | null;
   /** 0 when the caller recorded it without learning. */
   learnable: Flag;
+  /** Where claims that have expired quoted it. */
+  spent: JsonText | null;
   /** An expired event keeps its id and loses its content, so that erasing it still reaches what came of it. */
   state: "active" | "archived" | "expired";
   recorded_at: number;

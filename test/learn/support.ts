@@ -30,6 +30,7 @@ export async function learnFrom(
     known: {
       factsLike: async () =>
         facts.map((text, index) => ({ id: `f${index + 1}`, text, saidAt: 0, similarity, earlier: [] })),
+      retired: [],
       entitiesIn: async () => [],
     },
     ...rest,

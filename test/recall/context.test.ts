@@ -180,3 +180,16 @@ it("never packs more than the budget, whatever the text", () => {
   });
   fc.assert(property, { seed: 3, numRuns: 60 });
 });
+
+eachStore("profiles of several scopes", ({ open }) => {
+  it("show a shared value once, and say whose each is where they differ", async () => {
+    const text = { type: "string" };
+    const memory = await open({ profiles: { user: { type: "object", properties: { name: text, city: text } } } });
+    const project = memory.scope({ repo: "shop" }, { alsoRead: [{ user_id: "ana" }] });
+    await project.setProfile("user", { name: "Ana", city: "Nice" });
+    await memory.scope({ user_id: "ana" }).setProfile("user", { name: "Ana", city: "Paris" });
+    expect((await project.context("")).text).toContain(
+      "## Profile\n- name: Ana\n- [repo=shop] city: Nice\n- [user_id=ana] city: Paris\n",
+    );
+  });
+});

@@ -50,7 +50,7 @@ export const mergingFaults: Fault[] = [
         guard: "the old turn is marked",
         test: ["learn/faults.test.ts", "the newest statement wins when they arrive %s"],
         example: "in order",
-        edits: [["engine/search/found.ts", "hit.outdated = true", ""]],
+        edits: [["engine/search/found.ts", "quote.outdated)) hit.outdated = true", "quote.outdated));"]],
       },
     ],
   },

@@ -2,12 +2,14 @@ import { canonicalJson, present } from "../../core/json.ts";
 import { pksOf, unique } from "../../core/lists.ts";
 import type { Rejection } from "../../core/memory.ts";
 import type { Learned, Proposal } from "../../core/proposal.ts";
+import { hasExpired } from "../../store/conditions.ts";
 import { eventsByPk } from "../../store/events.ts";
-import { type MemoryChange, memoryById } from "../../store/memories.ts";
+import { type MemoryChange, memoriesByPk, memoryById } from "../../store/memories.ts";
 import { addRejections } from "../../store/rejections.ts";
-import { type NewSource, revisionsOf, sourceEventPks } from "../../store/revisions.ts";
-import type { EventRow } from "../../store/tables.ts";
+import { type NewSource, revisionsFrom, revisionsOf, sourceEventPks } from "../../store/revisions.ts";
+import type { EventRow, MemoryRow } from "../../store/tables.ts";
 import { isReadable } from "../events.ts";
+import { expireMemories } from "../lifecycle/expire.ts";
 import { addClaim, type Subject, UnfitClaim } from "../memories/claims.ts";
 import { withdrawClaims } from "../memories/withdraw.ts";
 import { type JobRun, Superseded } from "../queue/job-run.ts";
@@ -23,6 +25,8 @@ export interface CommitOptions extends LearningJob {
   /** The events that were learned. Claims that they gave before are not made twice. */
   events?: number[];
   versions?: Versions;
+  /** Whether the model was asked about such a memory. A redo replaces no other. */
+  asked?(memory: MemoryRow): boolean;
 }
 
 /** Stores a job's proposals as claims, and what was refused as rejections. */
@@ -39,6 +43,7 @@ export async function commitLearned(
   );
   const events = new Map(quoted.filter((event) => event.scope_pk === scope.pk).map((event) => [event.pk, event]));
   if (quoted.some((event) => !isReadable(event, now))) throw new Superseded();
+  if (options.events) await dropExpiredFrom(write, options.events);
   const priors = await PriorClaims.read(write, options.events ?? [], options.again === "redo");
   const versions = new Map(options.versions);
   const targets = new Targets(write, options, versions);
@@ -83,9 +88,19 @@ export async function commitLearned(
   }
   await withdrawClaims(
     write,
-    priors.replaced().map((prior) => prior.revision),
+    priors.replaced(options.asked ?? (() => false)).map((prior) => prior.revision),
   );
   await addRejections(tx, scope.pk, run.job.id, rejected, now);
+}
+
+/** So that what these events gave before counts as expired whether or not the sweep has come by. */
+async function dropExpiredFrom(write: ScopeWrite, eventPks: number[]): Promise<void> {
+  const revisions = await revisionsFrom(write.tx, "event_pk", eventPks);
+  const memories = await memoriesByPk(write.tx, unique(revisions.map((revision) => revision.memory_pk)));
+  await expireMemories(
+    write,
+    memories.filter((memory) => hasExpired(memory, write.now)),
+  );
 }
 
 function newestQuoted({ quotes }: Proposal, events: Map<number, EventRow>): EventRow {

@@ -2,6 +2,8 @@ import { sameValue } from "../../core/claim.ts";
 import { groupBy, pksOf, unique } from "../../core/lists.ts";
 import type { Author } from "../../core/memory.ts";
 import type { Quote } from "../../core/proposal.ts";
+import { overlap, type SpentQuote, slotDigest, spentQuotesOf } from "../../core/spent.ts";
+import { eventsByPk } from "../../store/events.ts";
 import { memoriesByPk } from "../../store/memories.ts";
 import { quotesOf, revisionsFrom, revisionsOf } from "../../store/revisions.ts";
 import type { MemoryRow, RevisionRow } from "../../store/tables.ts";
@@ -19,17 +21,18 @@ interface Prior {
 
 const byModel = (row: RevisionRow) => (JSON.parse(row.author) as Author).type === "model";
 const sharesEvent = (a: Quote[], b: Quote[]) => a.some((x) => b.some((y) => x.event === y.event));
-const overlaps = (a: Quote[], b: Quote[]) =>
-  a.some((x) => b.some((y) => x.event === y.event && x.start < y.end && y.start < x.end));
+const overlaps = (a: Quote[], b: Quote[]) => a.some((x) => b.some((y) => x.event === y.event && overlap(x, y)));
 
 /** What models claimed from these events before, so that learning them again doubles nothing and undoes no edit. */
 export class PriorClaims {
   readonly #priors: Prior[];
+  readonly #spent: (Quote & SpentQuote)[];
   readonly #redo: boolean;
   readonly #confirmed = new Set<Prior>();
 
-  private constructor(priors: Prior[], redo: boolean) {
+  private constructor(priors: Prior[], spent: (Quote & SpentQuote)[], redo: boolean) {
     this.#priors = priors;
+    this.#spent = spent;
     this.#redo = redo;
   }
 
@@ -50,28 +53,44 @@ export class PriorClaims {
           return own && byModel(revision) ? [{ memory, revision, quotes: cited, overruled: index < lastEdit }] : [];
         });
       });
-    return new PriorClaims(priors, redo);
+    const spent = (await eventsByPk(tx, eventPks)).flatMap((event) =>
+      spentQuotesOf(event).map((quote) => ({ ...quote, event: event.pk })),
+    );
+    return new PriorClaims(priors, spent, redo);
   }
 
-  /** Whether the claim has been made, or settled by the caller, already. */
-  covers({ subject, statement }: Placed, quotes: Quote[]): boolean {
+  /** Whether the claim has been made, has expired, or has been settled by the caller. */
+  covers({ subject, statement, unfit }: Placed, quotes: Quote[]): boolean {
     const pk = "pk" in subject ? subject.pk : undefined;
     const onMemory = this.#priors.filter((prior) => prior.memory.pk === pk && sharesEvent(prior.quotes, quotes));
     const same = onMemory.find(
       ({ revision }) => revision.op === statement.op && sameValue(asClaim(revision).fragment, statement.fragment),
     );
     if (same) this.#confirmed.add(same);
-    if (same || onMemory.some((prior) => prior.overruled || !this.#redo)) return true;
+    if (same || onMemory.some((prior) => prior.overruled || !(this.#redo || unfit))) return true;
+    if (this.#isSpent(subject, quotes)) return true;
     return subject.kind === "fact" && this.#factsOver(quotes).some((prior) => prior.overruled || !this.#redo);
   }
 
-  /** The old claims that a redo did not make again. Those beside an overruled fact stay, as their words were not reread. */
-  replaced(): Prior[] {
-    const shielded = (prior: Prior) =>
-      prior.memory.kind === "fact" && this.#factsOver(prior.quotes).some((other) => other.overruled);
+  /**
+   * The old claims that a redo did not make again, of the memories that it `asked` about. Those beside an
+   * overruled or expired claim stay, as their words were not reread.
+   */
+  replaced(asked: (memory: MemoryRow) => boolean): Prior[] {
+    const shielded = ({ memory, quotes }: Prior) =>
+      !asked(memory) ||
+      this.#isSpent(memory, quotes) ||
+      (memory.kind === "fact" && this.#factsOver(quotes).some((other) => other.overruled));
     return this.#priors.filter(
       (prior) => this.#redo && !prior.overruled && !this.#confirmed.has(prior) && !shielded(prior),
     );
+  }
+
+  #isSpent(subject: Placed["subject"], quotes: Quote[]): boolean {
+    if (this.#spent.length === 0) return false;
+    const slot = slotDigest(subject);
+    const inSlot = this.#spent.filter((quote) => quote.slot === slot);
+    return (subject.kind === "profile" ? sharesEvent : overlaps)(inSlot, quotes);
   }
 
   #factsOver(quotes: Quote[]): Prior[] {

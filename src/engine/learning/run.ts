@@ -2,14 +2,15 @@ import { builtInTopics, type LearningConfig, learningFor } from "../../core/bank
 import { fold } from "../../core/claim.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { pksOf } from "../../core/lists.ts";
+import type { ProfileSchema } from "../../core/profile-schema.ts";
 import type { Learned } from "../../core/proposal.ts";
-import type { KnownFact, LearnInput } from "../../learn/input.ts";
+import type { LearnInput } from "../../learn/input.ts";
 import { hasExpired } from "../../store/conditions.ts";
 import { newestEvents, turnsBefore } from "../../store/events.ts";
 import { deleteJob, firstJobEvents, parkedEventPks, releaseJobEvents, updateJob } from "../../store/jobs.ts";
-import { memoriesByPk, memoriesWhere, newestMemories } from "../../store/memories.ts";
+import { memoriesWhere } from "../../store/memories.ts";
 import { revisionsOf } from "../../store/revisions.ts";
-import type { EventRow } from "../../store/tables.ts";
+import type { EventRow, MemoryRow } from "../../store/tables.ts";
 import { loadBank } from "../banks.ts";
 import { entitiesIn } from "../entities/read.ts";
 import { asSource } from "../events.ts";
@@ -18,13 +19,12 @@ import { schemasFor } from "../profiles.ts";
 import type { JobRun } from "../queue/job-run.ts";
 import { commitLearned, type Versions } from "./commit.ts";
 import { type LearningJob, teaches } from "./enqueue.ts";
-import { sameMetadata } from "./targets.ts";
+import { factsLike, factsRetiredSince } from "./known-facts.ts";
 
 const eventsPerStep = 30;
 /** When more turns than this fail in a row, the model is at fault, and trying each alone would waste calls. */
 const parkedAlone = 3;
 const defaultOverlap = 4;
-const candidates = 6;
 
 /** Learns from a job's next few events, all of one session. */
 export async function runLearning(run: JobRun): Promise<void> {
@@ -42,23 +42,45 @@ export async function runLearning(run: JobRun): Promise<void> {
     .sort((a, b) => a.time - b.time || a.sequence - b.sequence);
 
   const versions: Versions = new Map();
-  const learned = await learnFrom(run, events, options, versions);
+  const bank = await loadBank(run.ref);
+  const brief = {
+    config: narrowed(learningFor(bank.config, run.ref.scope), options),
+    schemas: schemasFor(bank, run.ref.scope),
+  };
+  const learned = await learnFrom(run, events, options, brief, versions);
+  const asked = (memory: MemoryRow) => isAskedAbout(memory, brief);
   await run.commit(async (write) => {
-    await commitLearned(write, run, learned, { ...options, events: pksOf(events), versions });
+    await commitLearned(write, run, learned, { ...options, events: pksOf(events), versions, asked });
     await updateJob(write.tx, job.pk, { attempts: 0, error: null, error_code: null, options: JSON.stringify(options) });
     await (taken.length > 0 ? releaseJobEvents(write.tx, pksOf(taken), job.pk) : deleteJob(write.tx, job.pk));
   });
 }
 
-async function learnFrom(run: JobRun, events: EventRow[], options: LearningJob, versions: Versions): Promise<Learned> {
+/** What the model is asked to learn. */
+interface Brief {
+  config: LearningConfig;
+  schemas: ProfileSchema[];
+}
+
+function isAskedAbout({ kind, subject, field }: MemoryRow, { config, schemas }: Brief): boolean {
+  const { facts = true, entities = facts } = config;
+  if (kind !== "profile") return kind === "fact" ? facts : entities;
+  return schemas.find(({ id }) => id === subject)?.fields.get(field ?? "")?.readOnly === false;
+}
+
+async function learnFrom(
+  run: JobRun,
+  events: EventRow[],
+  options: LearningJob,
+  { config, schemas }: Brief,
+  versions: Versions,
+): Promise<Learned> {
   const [first] = events;
   if (!first) return { proposals: [], rejected: [] };
   const { ref } = run;
-  const bank = await loadBank(ref);
-  const config = narrowed(learningFor(bank.config, ref.scope), options);
   const profiles: LearnInput["profiles"] = [];
-  for (const schema of schemasFor(bank, ref.scope)) {
-    profiles.push({ schema, values: await valuesBefore(run, schema.id, first, versions) });
+  for (const schema of schemas) {
+    profiles.push({ schema, values: await valuesBefore(run, schema, first, versions) });
   }
   // It brings date parsers and stemmers that a process which never learns has no use for.
   const { learn } = await import("../../learn/index.ts");
@@ -72,6 +94,7 @@ async function learnFrom(run: JobRun, events: EventRow[], options: LearningJob, 
     verbatim: options.verbatim ?? false,
     known: {
       factsLike: (text) => factsLike(run, text, options, config, versions),
+      retired: await factsRetiredSince(run, first.time, options, versions),
       entitiesIn: (text) => entitiesIn(ref, text),
     },
     signal: ref.signal,
@@ -90,19 +113,20 @@ function narrowed(config: LearningConfig, { again, topics: wanted, verbatim }: L
 /** A late event is judged against the profile as it stood when the event was said. */
 async function valuesBefore(
   { ref, scope }: JobRun,
-  schema: string,
+  schema: ProfileSchema,
   event: EventRow,
   versions: Versions,
 ): Promise<JsonObject> {
   const { store, clock } = ref.engine;
   const values: JsonObject = {};
-  for (const row of await memoriesWhere(store.db, scope.pk, { kind: "profile", subject: schema })) {
+  for (const row of await memoriesWhere(store.db, scope.pk, { kind: "profile", subject: schema.id })) {
     if (hasExpired(row, clock.now())) continue;
     versions.set(row.id, row.version);
     const claims = row.said_at < event.time ? undefined : (await revisionsOf(store.db, [row.pk])).map(asClaim);
     const earlier = claims?.filter((claim) => (claim.saidAt - event.time || claim.sequence - event.sequence) < 0);
     const value = earlier ? fold(earlier).value : (JSON.parse(row.value ?? "null") ?? undefined);
-    if (value !== undefined) values[row.field ?? ""] = value;
+    const field = schema.fields.get(row.field ?? "");
+    if (value !== undefined && field && !field.fault(value)) values[field.name] = value;
   }
   return values;
 }
@@ -119,41 +143,4 @@ async function earlierTurns({ ref, scope }: JobRun, first: EventRow, count: numb
   return turns
     .filter((turn) => turn.session === first.session && teaches(turn, clock.now()) && !parked.includes(turn.pk))
     .reverse();
-}
-
-async function factsLike(
-  { ref, scope }: JobRun,
-  text: string,
-  options: LearningJob,
-  config: LearningConfig,
-  versions: Versions,
-): Promise<KnownFact[]> {
-  const { store, clock, index } = ref.engine;
-  const exact = options.metadataMerge === "exact";
-  const limit = exact ? candidates * 10 : candidates;
-  const nearest = await index.factsLike(scope.pk, text, limit);
-  const found = new Map((await memoriesByPk(store.db, pksOf(nearest))).map((row) => [row.pk, row]));
-  // Without an embedder, "I joined X" shares no word with the "I work at Y" that it replaces.
-  const newest =
-    nearest.length < limit ? await newestMemories(store.db, scope.pk, clock.now(), { kinds: ["fact"], limit }) : [];
-  const rows = [...nearest.flatMap(({ pk }) => found.get(pk) ?? []), ...newest.filter((row) => !found.has(row.pk))]
-    .filter((row) => row.value !== null && !hasExpired(row, clock.now()) && (!exact || sameMetadata(row, options)))
-    .slice(0, candidates);
-
-  const depth = config.revisionsPerCandidate ?? 1;
-  const revisions = depth > 1 ? await revisionsOf(store.db, pksOf(rows)) : [];
-  return rows.map((row) => {
-    versions.set(row.id, versions.get(row.id) ?? row.version);
-    const past = revisions.filter((revision) => revision.memory_pk === row.pk && !hasExpired(revision, clock.now()));
-    return {
-      id: row.id,
-      text: row.text,
-      saidAt: row.said_at,
-      similarity: nearest.find(({ pk }) => pk === row.pk)?.similarity,
-      earlier: past
-        .reverse()
-        .slice(1, depth)
-        .flatMap(({ value }) => (value === null ? [] : [JSON.parse(value)])),
-    };
-  });
 }

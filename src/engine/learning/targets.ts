@@ -24,6 +24,8 @@ export function sameMetadata(row: MemoryRow, { metadata = {} }: LearningJob): bo
 export interface Placed {
   subject: Subject;
   statement: Pick<Proposal, "op" | "fragment" | "restates" | "happenedOn">;
+  /** The field holds a value that its schema has since come to refuse. */
+  unfit?: boolean;
 }
 
 /** Finds the memory that each proposal is about, always inside the scope being written. */
@@ -50,10 +52,11 @@ export class Targets {
       case "profile": {
         const field = this.#write.bank.profiles.get(target.schema)?.fields.get(target.field);
         if (field?.readOnly) throw new UnfitClaim("Only the caller writes this field.");
-        yield {
-          subject: await this.#inSlot({ kind: "profile", subject: target.schema, field: target.field }),
-          statement,
-        };
+        const subject = await this.#inSlot({ kind: "profile", subject: target.schema, field: target.field });
+        const unfit =
+          "pk" in subject && subject.value !== null && field?.fault(JSON.parse(subject.value)) !== undefined;
+        // Nothing can be added to such a value, so the claim replaces it.
+        yield { subject, statement: unfit && op === "add" ? { ...statement, op: "set" } : statement, unfit };
         return;
       }
       case "summary": {

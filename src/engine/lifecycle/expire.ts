@@ -12,7 +12,8 @@ import { lockScope, updateScope } from "../../store/scopes.ts";
 import type { MemoryRow, RevisionRow } from "../../store/tables.ts";
 import { Directory } from "../entities/directory.ts";
 import { entityRows } from "../entities/read.ts";
-import { asClaim, dropMemories, saveMemory } from "../memories/refold.ts";
+import { asClaim, saveMemory } from "../memories/refold.ts";
+import { dropExpired, markSpent } from "../memories/spent.ts";
 import { type ScopeWrite, writeOn } from "../scopes.ts";
 
 /** What is left of an expired event. Its id and session stay, so that erasing either still reaches what came of it. */
@@ -51,13 +52,13 @@ export async function expireEvents(write: ScopeWrite, pks: number[]): Promise<vo
 /** An entity goes with its last attribute. */
 export async function expireMemories(write: ScopeWrite, memories: MemoryRow[]): Promise<void> {
   const { tx, scope } = write;
-  await dropMemories(write, memories);
+  await dropExpired(write, memories);
   const subjects = memories.flatMap(({ kind, subject }) => (kind === "entity" && subject ? [subject] : []));
   if (subjects.length === 0) return;
   const directory = await Directory.read(tx, scope.pk);
   for (const root of unique(subjects.map((subject) => directory.root(subject)))) {
     const rows = await entityRows(tx, scope.pk, directory.members(root));
-    if (root !== selfEntity && rows.every(isInternal)) await dropMemories(write, rows);
+    if (root !== selfEntity && rows.every(isInternal)) await dropExpired(write, rows);
   }
 }
 
@@ -71,7 +72,11 @@ export function spentRevisions(memory: MemoryRow, history: RevisionRow[], now: n
   const { happenedOn } = fold(claims);
   const firstLive = history.findIndex((row) => !hasExpired(row, now));
   const gives = (value: unknown, row: RevisionRow) => (JSON.stringify(value) ?? null) === row.value;
-  for (let cut = firstLive === -1 ? history.length - 1 : firstLive; cut > 0; cut--) {
+  // A repeat of the present value stays until that is replaced, since only then is its turn known to be outdated.
+  const replaced = history.findLastIndex((row) => !row.standing);
+  const firstRepeat = history.findIndex((row, index) => index > replaced && row.job_id !== null);
+  const bounds = [history.length - 1, firstLive, firstRepeat].filter((index) => index >= 0);
+  for (let cut = Math.min(...bounds); cut > 0; cut--) {
     const first = claims[cut];
     if (!first || !gives(applyClaim(undefined, first), first.row)) continue;
     const rest = fold(claims.slice(cut));
@@ -86,6 +91,7 @@ export async function expireHistory(write: ScopeWrite, memory: MemoryRow): Promi
   const history = await revisionsOf(write.tx, [memory.pk]);
   const spent = spentRevisions(memory, history, write.now);
   if (spent.length === 0) return 0;
+  await markSpent(write, memory, spent);
   await deleteRevisions(write.tx, pksOf(spent));
   await saveMemory(write, memory, { history_from: history[spent.length]?.said_at });
   return spent.length;

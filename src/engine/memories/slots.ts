@@ -7,7 +7,7 @@ import { insertMemory, memoriesWhere, memoryById } from "../../store/memories.ts
 import { lockScope } from "../../store/scopes.ts";
 import type { MemoryRow } from "../../store/tables.ts";
 import type { ScopeWrite } from "../scopes.ts";
-import { dropMemories } from "./refold.ts";
+import { dropExpired } from "./spent.ts";
 
 /** A memory with no claim yet. Give it one in the same transaction. */
 export async function newMemory(
@@ -37,14 +37,14 @@ export async function newMemory(
 async function freeExpiredId(write: ScopeWrite, id: string): Promise<void> {
   const holder = await memoryById(write.tx, write.scope.bank, id);
   const scope = holder && hasExpired(holder, write.now) && (await lockScope(write.tx, { pk: holder.scope_pk }));
-  if (scope) await dropMemories({ ...write, scope }, [holder]);
+  if (scope) await dropExpired({ ...write, scope }, [holder]);
 }
 
 /** An expired memory is dropped here, or a new claim would bring its old value back. */
 export async function memoryInSlot(write: ScopeWrite, slot: Slot): Promise<MemoryRow | undefined> {
   const [row] = await memoriesWhere(write.tx, write.scope.pk, slot);
   if (!row || !hasExpired(row, write.now)) return row;
-  await dropMemories(write, [row]);
+  await dropExpired(write, [row]);
   return undefined;
 }
 

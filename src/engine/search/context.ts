@@ -39,7 +39,7 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
   const limit = request.limit ?? Math.min(mostRelevant, Math.ceil(maxTokens / tokensPerLine));
   const refs = distinctScopes([ref.scope, ...request.alsoRead]).map((scope) => ({ ...ref, scope }));
   const [profile, entities, recent, found] = await Promise.all([
-    Promise.all(refs.map(profileLines)).then((lines) => lines.flat()),
+    Promise.all(refs.map(profileLines)).then((lines) => reconciled(lines.flat())),
     Promise.all(refs.map((each) => entityLines(each, query))).then((lines) => lines.flat()),
     recentEvents(ref, request),
     relevantHits(ref, request, limit),
@@ -121,6 +121,17 @@ async function profileLines(ref: ScopeRef): Promise<Line[]> {
       item: { kind: "profile" as const, id, field, scope: ref.scope, text: plainText(value) },
     })),
   );
+}
+
+/** A field on which scopes agree is shown once. Where they differ, each line says whose it is. */
+function reconciled(lines: Line[]): Line[] {
+  return [...groupBy(lines, ({ item }) => JSON.stringify([item.id, item.field])).values()].flatMap((versions) => {
+    if (versions.every(({ item }) => item.text === versions[0]?.item.text)) return versions.slice(0, 1);
+    return versions.map((line) => {
+      const owner = Object.entries(line.item.scope).map((pair) => pair.join("="));
+      return { ...line, label: `[${owner.join(", ")}] ${line.label}` };
+    });
+  });
 }
 
 async function entityLines(ref: ScopeRef, query: string): Promise<Line[]> {

@@ -1,7 +1,8 @@
 import { present } from "../../core/json.ts";
-import { groupBy } from "../../core/lists.ts";
+import { groupBy, unique } from "../../core/lists.ts";
 import { withoutRecalled } from "../../core/recalled.ts";
 import type { Scope } from "../../core/scope.ts";
+import { overlap, spentQuotesOf } from "../../core/spent.ts";
 import { formatTime } from "../../core/time.ts";
 import type { Candidate } from "../../recall/candidate.ts";
 import type { Hit } from "../../recall/hit.ts";
@@ -12,7 +13,9 @@ import {
   readFoundEvents,
   readFoundMemories,
   readQuotes,
+  readSummarySpans,
 } from "../../store/search/found.ts";
+import type { Store } from "../../store/store.ts";
 import type { Engine } from "../engine.ts";
 import { outcomesOf } from "./entries.ts";
 
@@ -44,7 +47,7 @@ export function foundEvent(row: FoundEvent, scope: Scope, quotes: Quote[] = []):
   if (row.speaker !== null) hit.speaker = row.speaker;
   if (row.session !== null) hit.session = row.session;
   if (row.state === "archived") hit.archived = true;
-  if (quotes.some((quote) => !quote.holds)) hit.outdated = true;
+  if (quotes.some((quote) => !quote.holds) || spentQuotesOf(row).some((quote) => quote.outdated)) hit.outdated = true;
   return { hit, pk: row.pk, quotes, sequence: row.sequence };
 }
 
@@ -74,6 +77,8 @@ export async function readCandidates(engine: Engine, scopes: Scope[], candidates
     readQuotes(store, eventPks).then((rows) => groupBy(rows, (quote) => quote.eventPk)),
     readFoundMemories(store, memoryPks, clock.now()).then(byPk),
   ]);
+  const summaryPks = candidates.filter(({ kind }) => kind === "summary").map(({ pk }) => pk);
+  const outdated = summaryPks.length > 0 ? await outdatedSummaries(store, summaryPks) : [];
   return candidates.flatMap((candidate) => {
     const { kind, pk, score, similarity } = candidate;
     const scope = { ...scopes[candidate.shelf] };
@@ -82,9 +87,20 @@ export async function readCandidates(engine: Engine, scopes: Scope[], candidates
     const found = event ? foundEvent(event, scope, quotes.get(pk)) : memory && foundMemory(memory, scope);
     if (!found) return [];
     found.hit.score = score;
+    if (memory && outdated.includes(pk)) found.hit.outdated = true;
     if (similarity !== undefined) found.hit.similarity = similarity;
     return Object.assign(found, { candidate });
   });
+}
+
+/** A summary stands in for its turns, so it is outdated when words that it quotes are. */
+async function outdatedSummaries(store: Store, pks: number[]): Promise<number[]> {
+  const spans = await readSummarySpans(store.db, pks);
+  const quotes = await readQuotes(store, unique(spans.map(({ eventPk }) => eventPk)));
+  const isOutdated = (span: (typeof spans)[number]) =>
+    quotes.some((quote) => !quote.holds && quote.eventPk === span.eventPk && overlap(quote, span)) ||
+    spentQuotesOf(span).some((quote) => quote.outdated && overlap(quote, span));
+  return spans.filter(isOutdated).map(({ memoryPk }) => memoryPk);
 }
 
 function byPk<Row extends { pk: number }>(rows: Row[]): Map<number, Row> {

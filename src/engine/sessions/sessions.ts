@@ -26,7 +26,7 @@ import { isReadable } from "../events.ts";
 import { type ExpiryOptions, expiryOf } from "../expiry.ts";
 import { changeEvents } from "../lifecycle/archive.ts";
 import { expireEvents } from "../lifecycle/expire.ts";
-import { dropMemories } from "../memories/refold.ts";
+import { dropMemories, saveMemory } from "../memories/refold.ts";
 import { redacted } from "../redaction.ts";
 import { existingScope, type ScopeWrite, writeScope } from "../scopes.ts";
 
@@ -90,6 +90,9 @@ export async function openSession(write: ScopeWrite, id: string): Promise<Sessio
   const row = await findSession(tx, scope.pk, id);
   if (row && !hasExpired(row, now)) return row;
   if (row) await discardSession(write, id);
+  // The summary of an earlier session with this id stays, out of the new one's way.
+  for (const summary of await memoriesWhere(tx, scope.pk, { kind: "summary", subject: id, field: summaryFields.final }))
+    await saveMemory(write, summary, { field: `${summaryFields.final}-${summary.id}` });
   const blank = { state: "{}", metadata: "{}", annotations: "{}", created_at: now, updated_at: now };
   return insertSession(tx, {
     ...blank,

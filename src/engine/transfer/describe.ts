@@ -54,6 +54,7 @@ export function eventRecord(scope: Scope, row: EventRow, now: number): Written<"
     time: formatTime(row.time, row.utc_offset),
     sequence: row.sequence,
     learn: row.learnable === 1,
+    ...(row.spent !== null && { spent: JSON.parse(row.spent) }),
     state: live ? row.state : "expired",
     recordedAt: formatTime(row.recorded_at),
     recalledAt: formatTime(row.recalled_at),

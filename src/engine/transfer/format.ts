@@ -5,6 +5,7 @@ import { eventTypeShape, roleShape } from "../../core/event.ts";
 import { authorResult, memoryKindShape } from "../../core/memory.ts";
 import { scopeShape } from "../../core/scope.ts";
 import { jsonObjectShape, jsonShape, nameShape, textShape } from "../../core/shapes.ts";
+import { spentQuoteShape } from "../../core/spent.ts";
 import { timeShape } from "../../core/time.ts";
 import { collectionNameShape, documentInputShape } from "../../knowledge/document.ts";
 
@@ -71,6 +72,7 @@ const scopedShapes = [
     time: timeShape,
     sequence: count,
     learn: z.boolean(),
+    spent: z.array(spentQuoteShape).optional(),
     state: z.enum(["active", "archived", "expired"]),
     recordedAt: time,
     recalledAt: time,

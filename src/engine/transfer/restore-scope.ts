@@ -106,6 +106,7 @@ function eventRow({ scope, now }: ScopeWrite, record: Checked<"event">): NewEven
     utc_offset: record.time.offset,
     origin_pk: null,
     learnable: flagOf(record.learn),
+    spent: JSON.stringify(record.spent) ?? null,
     state: live?.state ?? "expired",
     recorded_at: record.recordedAt,
     recalled_at: record.recalledAt,

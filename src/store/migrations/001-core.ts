@@ -59,6 +59,7 @@ async function createEventTables({ table, index, pk, name, ownedBy }: Ddl): Prom
     "utc_offset integer not null",
     "origin_pk bigint",
     "learnable smallint not null",
+    "spent text",
     "state text not null",
     "recorded_at bigint not null",
     "recalled_at bigint not null",
@@ -129,6 +130,7 @@ async function createMemoryTables({ table, index, pk, name, ownedBy }: Ddl): Pro
   await index("memories", "in_order", "scope_pk, pk");
   await index("memories", "by_slot", "scope_pk, kind, subject, field", { unique: true });
   await index("memories", "by_text", "scope_pk, text_hash", { where: "text_hash is not null" });
+  await index("memories", "retired", "scope_pk, said_at", { where: "value is null" });
   await index("memories", "by_field", "scope_pk, field", { where: "field is not null" });
   await index("memories", "by_expiry", "expires_at", { where: "expires_at is not null" });
 

@@ -1,6 +1,6 @@
 import { slices } from "../../core/lists.ts";
 import { unexpired } from "../conditions.ts";
-import type { Db, Store } from "../store.ts";
+import { type Db, inSlices, type Store } from "../store.ts";
 import type { EventRow, MemoryRow } from "../tables.ts";
 import { amongIntegers, parameter } from "./sql.ts";
 
@@ -17,6 +17,7 @@ const eventColumns = [
   "utc_offset",
   "sequence",
   "state",
+  "spent",
 ] as const;
 const memoryColumns = [
   "pk",
@@ -74,6 +75,22 @@ export function readQuotes(store: Store, eventPks: number[]): Promise<Quote[]> {
      where s.event_pk ${amongIntegers(store, 1)} and s.quote_start is not null and r.op in ('set', 'add')
        and m.kind in ('fact', 'profile', 'entity') and coalesce(m.field, '') not like '@%'`,
     [JSON.stringify(eventPks)],
+  );
+}
+
+/** The spans that these summaries' present points quote, each with its event's spent quotes. */
+export function readSummarySpans(db: Db, memoryPks: number[]) {
+  return inSlices(memoryPks, (slice) =>
+    db
+      .selectFrom("revisions")
+      .innerJoin("sources", "sources.revision_pk", "revisions.pk")
+      .innerJoin("events", "events.pk", "sources.event_pk")
+      .select(["memory_pk as memoryPk", "events.pk as eventPk", "quote_start as start", "quote_end as end", "spent"])
+      .where("memory_pk", "in", slice)
+      .where("standing", "=", 1)
+      .where("quote_start", "is not", null)
+      .$castTo<Omit<Quote, "holds"> & Pick<EventRow, "spent">>()
+      .execute(),
   );
 }
 
