@@ -13,6 +13,21 @@ const asFacts = (...events) => events.map(({ text }) => ({ when: text, facts: [t
 const values = ({ items }) => items.map(({ value }) => value);
 
 eachStore("erasure", ({ open, fresh }) => {
+  it("finds a text as a reader sees it, through escapes and Markdown", async () => {
+    const memory = await open();
+    const ana = memory.scope(user);
+    await ana.record([
+      { type: "tool_call", role: "assistant", payload: { arguments: String.raw`{"to":"Ren\u00e9e\nDupont"}` } },
+      "Call **Renée** Dupont",
+      "Ask [Renée](https://example.com) Dupont",
+      "Ich wohne in der Hauptstraße 5",
+      "Renée Martin stays",
+    ]);
+    await memory.knowledge.add("notes", { id: "a.md", text: "> Write to Renée\n> Dupont today" });
+    expect(await memory.forget({ text: "Renée Dupont" })).toMatchObject({ events: 3, documents: [{ id: "a.md" }] });
+    expect(await ana.forget({ text: "HAUPTSTRASSE" })).toMatchObject({ events: 1 });
+  });
+
   it("takes one scope and no more, and refuses an empty one", async () => {
     const memory = await open();
     const [sari, budi] = ["sari", "budi"].map((user_id) => memory.scope({ user_id }));

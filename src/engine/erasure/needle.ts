@@ -1,7 +1,15 @@
 import { isJsonObject, type Json } from "../../core/json.ts";
 import { foldAccents } from "../../core/text.ts";
 
-const fold = (text: string) => foldAccents(text).replaceAll("’", "'").replaceAll("ς", "σ").replace(/\s+/g, " ");
+const fold = (text: string) =>
+  foldAccents(text).replaceAll("’", "'").replaceAll("ς", "σ").replaceAll("ß", "ss").replace(/\s+/g, " ");
+
+/** As a reader sees it: without the escapes of JSON held in a string, and without Markdown's marks. */
+function asRead(text: string): string {
+  return text
+    .replace(/\\(?:u[\da-fA-F]{4}|["\\/nrt])/g, (escaped) => JSON.parse(`"${escaped}"`))
+    .replace(/^[ \t]*>[> \t]*|[*_`~[]|\](?:\([^\s()]{0,2000}\))?/gm, "");
+}
 
 /** Ids that Ingat made up hold short texts, such as "5531", only by chance. */
 const generatedId = /^(?:\d{18}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
@@ -15,7 +23,9 @@ export class Needle {
   }
 
   isIn(text: string | null): boolean {
-    return text !== null && this.text !== "" && fold(text).includes(this.text);
+    if (text === null || this.text === "") return false;
+    const read = asRead(text);
+    return fold(text).includes(this.text) || (read !== text && fold(read).includes(this.text));
   }
 
   isInId(id: string | null): boolean {

@@ -7,7 +7,9 @@ const mark = "[redacted]";
 const passwordName = "pass(?:word|wd|phrase)|mot.de.passe|kata.sandi";
 const keyName = "secret|(?:api|access|secret|private|account|signing)[_ -]?key|(?<!page[_-]?)token";
 const secretKey = new RegExp(`(?:${passwordName}|${keyName}|authorization|cookie|credentials?)$`, "i");
-const assigned = String.raw`\\?["']?[ \t]{0,20}(?:=>|:=|[:=])[ \t]{0,20}`;
+/** The name may end in a quotation mark, or in Markdown's emphasis on either side of the colon. */
+const emphasis = "[*_`]{1,3}";
+const assigned = String.raw`(?:\\?["']|${emphasis})?[ \t]{0,20}(?:=>|:=|[:=])(?:${emphasis}(?=\s))?(?!${emphasis}\s)[ \t]{0,20}`;
 
 /** What the preset lets through. The last group that matched is the secret; with no group, all of it is. */
 const patterns = [
@@ -22,7 +24,10 @@ const patterns = [
   new RegExp(String.raw`(?:${passwordName}|${keyName})${assigned}(\\?["'])((?:(?!\1)(?:\\.|[^\\\n])){1,2000})\1`, "i"),
   new RegExp(String.raw`(?:${passwordName})${assigned}([^\s"'\\{[,][^\s"]*)`, "i"),
   // Without a digit, these are more often prose or code: "the password is wrong", `token = readToken()`.
-  new RegExp(String.raw`(?:${keyName})(?:${assigned}| is )((?=[\w.~+/=-]{0,100}\d)[\w.~+/=-]{8,})`, "i"),
+  new RegExp(
+    String.raw`(?:${keyName})(?:${assigned}| is )(?:${emphasis})?((?=[\w.~+/=-]{0,100}\d)[\w.~+/=-]{8,})`,
+    "i",
+  ),
   new RegExp(String.raw`(?:${passwordName}) (?:is|est|adalah):? ((?=\S{0,60}\d)\S{4,})`, "i"),
 ].map((pattern) => new RegExp(pattern, `${pattern.flags}dg`));
 
