@@ -21,7 +21,7 @@ export function chunkBlocks(blocks: Block[]): Chunk[] {
   let path: Required<Block>[] = [];
   for (const [i, { text, level }] of blocks.entries()) {
     if (level === undefined || text.length > longestHeading) {
-      sections.at(-1)?.parts.push(`${text}\n\n`);
+      for (const part of tableParts(text)) sections.at(-1)?.parts.push(`${part}\n\n`);
       continue;
     }
     path = [...path.filter((above) => above.level < level), { text, level }];
@@ -30,17 +30,27 @@ export function chunkBlocks(blocks: Block[]): Chunk[] {
     sections.push({ heading: path.map((above) => above.text).join(" > "), parts: bare ? [text] : [] });
   }
   return sections.flatMap(({ heading, parts }) =>
-    group(parts, 0)
+    group(parts, 0, largest)
       .map((text) => ({ heading, text: text.trim() }))
       .filter(({ text }) => text !== ""),
   );
+}
+
+const tableHeader = /^[^\n]{1,250}\n(?=[^\n]*\|)[ |:]*-[ |:-]{2,250}\n/;
+
+/** A long table in parts that each have its header, since a row says little without it. Any other block stays whole. */
+function tableParts(text: string): string[] {
+  const header = Buffer.byteLength(text) > largest ? tableHeader.exec(text)?.[0] : undefined;
+  const room = largest - Buffer.byteLength(`${header}\n\n`);
+  if (!header || room < 2 * smallest) return [text];
+  return cutUp(text.slice(header.length), 0, room).map((rows) => header + rows.trimEnd());
 }
 
 /**
  * Joins parts into chunks. The cuts are chosen by the hash of the text beside them rather than by
  * counting from the start, so an edit moves only the cuts near it, and the other chunks keep their vectors.
  */
-function group(parts: string[], depth: number): string[] {
+function group(parts: string[], depth: number, room: number): string[] {
   const hashes = parts.map(hashText);
   const offsets = [0];
   for (const part of parts) offsets.push((offsets.at(-1) as number) + Buffer.byteLength(part));
@@ -61,8 +71,8 @@ function group(parts: string[], depth: number): string[] {
   const ranges: [number, number][] = [[0, parts.length]];
   for (let range = ranges.pop(); range; range = ranges.pop()) {
     const [from, to] = range;
-    if (size(from, to) <= largest) chunks.push([parts.slice(from, to).join("")]);
-    else if (to - from === 1) chunks.push(cutUp(parts[from] as string, depth));
+    if (size(from, to) <= room) chunks.push([parts.slice(from, to).join("")]);
+    else if (to - from === 1) chunks.push(cutUp(parts[from] as string, depth, room));
     else {
       const cut = bestCut(from, to);
       ranges.push([cut, to], [from, cut]);
@@ -71,7 +81,7 @@ function group(parts: string[], depth: number): string[] {
   return chunks.flat();
 }
 
-function cutUp(text: string, depth: number): string[] {
+function cutUp(text: string, depth: number, room: number): string[] {
   const cut = finerCuts[depth];
-  return cut ? group(text.split(cut), depth + 1) : (text.match(/[\s\S]{1,250}/gu) ?? []);
+  return cut ? group(text.split(cut), depth + 1, room) : (text.match(/[\s\S]{1,250}/gu) ?? []);
 }

@@ -38,10 +38,26 @@ test("HTML gives what a reader sees", async () => {
     title: "Café menu",
     chunks: [
       { heading: "Drinks today", text: "Tea is hot.\n\n- Green\n- Black" },
-      { heading: "Drinks today > Prices", text: "| Size | Euro\n| Small | 2\n\na\n  b" },
+      { heading: "Drinks today > Prices", text: "| Size | Euro\n| ---\n| Small | 2\n\na\n  b" },
     ],
   });
   await expect(split("<script>x()</script>", "html")).rejects.toMatchObject({ code: "invalid_input" });
+});
+
+test("HTML keeps a power and a row whole, and leaves out what a style hides", async () => {
+  const page =
+    '<p>10<sup>6</sup> rows<p style="display: none">Secret</p><table><tr><td><p>Basic</p><td><div>5</div></table>';
+  expect((await split(page, "html")).chunks).toEqual([{ heading: "", text: "10^6 rows\n\n| Basic | 5" }]);
+});
+
+test.each([
+  ["markdown", "| Part | Price |\n|---|---|\n", (n) => `| HT-${n} | ${n} dollars |\n`],
+  ["html", "<table><tr><th>Part<th>Price", (n) => `<tr><td>HT-${n}<td>${n} dollars`],
+])("each passage of a long table in %s has its header", async (format, header, row) => {
+  const { chunks } = await split(header + Array.from({ length: 200 }, (_, n) => row(n)).join(""), format);
+  expect(chunks.length).toBeGreaterThan(3);
+  expect(chunks.filter(({ text }) => !text.startsWith("| Part | Price") || Buffer.byteLength(text) > 1000)).toEqual([]);
+  expect(chunks.flatMap(({ text }) => text.match(/HT-\d+/g))).toHaveLength(200);
 });
 
 test("nesting that would stall the parser is refused", async () => {
