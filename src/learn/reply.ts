@@ -9,7 +9,7 @@ export function badReply(fault: string): IngatError {
 
 /**
  * Finds the JSON object in a reply, whatever prose, fences or reasoning surround it: the last one
- * that has one of `keys`. A reply that is only `{}` counts as an answer.
+ * that has one of `keys`, unless it is empty and an earlier one is not. A reply that is only `{}` counts as an answer.
  */
 export function readReply(reply: string, keys: readonly string[]): JsonObject {
   const thoughts = /^\s*<think>/.test(reply) ? reply.indexOf("</think>") : 0;
@@ -21,9 +21,12 @@ export function readReply(reply: string, keys: readonly string[]): JsonObject {
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
     opening.lastIndex = endOfObject(text, match.index);
     const value = parseJson(text.slice(match.index, opening.lastIndex));
-    if (isJsonObject(value) && keys.some((key) => Object.hasOwn(value, key))) found = value;
+    if (!isJsonObject(value) || !keys.some((key) => Object.hasOwn(value, key))) continue;
+    if (!found || says(value, keys) || !says(found, keys)) found = value;
   }
   if (!found) throw badReply("holds no JSON object of the form asked for");
+  const misfiled = Object.values(found).some((list) => Array.isArray(list) && list.some(isJsonObject));
+  if (misfiled && !says(found, keys)) throw badReply("has its items under a name that was not asked for");
   return mapStrings(found, storable) as JsonObject;
 }
 
@@ -32,6 +35,10 @@ export function listIn(reply: JsonObject, key: string): Json[] {
   const list = reply[key] ?? [];
   if (!Array.isArray(list)) throw badReply(`has a "${key}" that is not a list`);
   return list;
+}
+
+function says(object: JsonObject, keys: readonly string[]): boolean {
+  return keys.some((key) => [object[key] ?? []].flat().length > 0);
 }
 
 function endOfObject(text: string, start: number): number {

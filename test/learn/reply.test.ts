@@ -15,6 +15,7 @@ describe("reading a reply", () => {
     ["after prose with braces", `Notes {draft}:\n${json}\nDone }`],
     ["after an unclosed brace", `Notes {draft:\n${json}`],
     ["after reasoning", `<think>maybe {"facts": [</think>${json}`],
+    ["before an empty example", `${json} With nothing to report I would say {"facts": []}`],
     ["after a draft", `{"facts": []} On second thoughts: ${json}`],
   ])("finds the JSON %s", (_, text) => expect(read(text)).toEqual({ facts }));
 
@@ -28,9 +29,15 @@ describe("reading a reply", () => {
     }
   });
 
-  test.each(["Nothing to report.", '{"memories": []}', '{"facts": [1,]}', "<think>hm", `{"facts":${"[".repeat(9000)}`])(
-    "an unreadable reply is a failure, not an empty result (%#)",
-    (text) => expect(() => read(text)).toThrow(expect.objectContaining({ code: "bad_model_reply" })),
+  test.each([
+    "Nothing to report.",
+    '{"memories": []}',
+    '{"facts": [], "Facts": [{"text": "x"}]}',
+    '{"facts": [1,]}',
+    "<think>hm",
+    `{"facts":${"[".repeat(9000)}`,
+  ])("an unreadable reply is a failure, not an empty result (%#)", (text) =>
+    expect(() => read(text)).toThrow(expect.objectContaining({ code: "bad_model_reply" })),
   );
 
   test("whatever a model replies, only our own errors come out, and nothing unsaid is kept", async () => {
