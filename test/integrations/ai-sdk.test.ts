@@ -130,6 +130,13 @@ eachStore("The AI SDK middleware", ({ open }) => {
     expect(await said(ana)).toEqual(["user: one", "user: two"]);
   });
 
+  it.each(["error", "content-filter"])("does not record a reply that ends with %s", async (unified) => {
+    const { ana } = await start();
+    const reply = { content: [{ type: "text", text: "Half" }], finishReason: { unified }, usage, warnings: [] };
+    await generateText({ model: wrap(new MockLanguageModelV3({ doGenerate: async () => reply }), ana), prompt: "one" });
+    expect(await said(ana)).toEqual(["user: one"]);
+  });
+
   it("records in the session, leaves that session out of the context, and never records examples", async () => {
     const { ana } = await start();
     const model = chatModel("Fine.");

@@ -13,11 +13,12 @@ interface Part {
   id?: string;
   delta?: string;
   providerExecuted?: boolean;
+  finishReason?: { unified: string };
 }
 
 interface Middleware {
   readonly specificationVersion: "v3";
-  wrapGenerate<Given extends Params, Result extends { content: Part[] }>(call: {
+  wrapGenerate<Given extends Params, Result extends { content: Part[] } & Pick<Part, "finishReason">>(call: {
     params: Given;
     model: { doGenerate(params: Given): PromiseLike<Result> };
   }): Promise<Result>;
@@ -53,7 +54,7 @@ export function memoryMiddleware(memory: ScopedMemory, options: MiddlewareOption
     specificationVersion: "v3",
     async wrapGenerate({ params, model }) {
       const { step, result } = await run(params, (given) => model.doGenerate(given));
-      await step.answered(result.content.some(callsTool) ? undefined : textOf(result.content));
+      await step.answered(result.content.some(callsTool) || broke(result) ? undefined : textOf(result.content));
       return result;
     },
     async wrapStream({ params, model }) {
@@ -90,6 +91,10 @@ function callsTool({ type, providerExecuted }: Part): boolean {
   return (type === "tool-call" && !providerExecuted) || type === "tool-approval-request";
 }
 
+function broke({ finishReason }: Pick<Part, "finishReason">): boolean {
+  return finishReason?.unified === "error" || finishReason?.unified === "content-filter";
+}
+
 /** Passes every part through. A reply that fails or never finishes is not recorded. */
 function capture(step: Step): TransformStream<Part, Part> {
   const texts = new Map<string | undefined, string>();
@@ -97,7 +102,7 @@ function capture(step: Step): TransformStream<Part, Part> {
   return new TransformStream({
     async transform(part, controller) {
       if (part.type === "text-delta") texts.set(part.id, (texts.get(part.id) ?? "") + part.delta);
-      if (part.type === "error" || callsTool(part)) replying = false;
+      if (part.type === "error" || callsTool(part) || broke(part)) replying = false;
       // Before `finish` is passed on, so that the turn is stored when the caller hears of its end.
       if (part.type === "finish") await step.answered(replying ? textOf([...texts.values()].join("\n")) : undefined);
       controller.enqueue(part);
