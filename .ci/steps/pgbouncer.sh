@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 PATH="$PATH:/usr/sbin"
 : "${INGAT_TEST_POSTGRES:?Set it to the URL of a PostgreSQL with pgvector}"
-[ $# -gt 0 ] || set -- test/store test/engine test/recall
+# test/store/postgres.test.ts sets options on its connections, which a pooler refuses.
+[ $# -gt 0 ] || set -- test/store/open.test.ts test/engine test/recall
 
 scratch=$(mktemp -d)
 trap 'kill "${pooler:-}" 2>/dev/null || true; rm -rf "$scratch"' EXIT
