@@ -1,42 +1,30 @@
 import { asIngatError, throwIfAborted } from "../core/errors.ts";
 import { digest } from "../core/ids.ts";
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../core/json.ts";
-import { scopeKey } from "../core/scope.ts";
 import { chatGptConversation } from "./chatgpt.ts";
 import type { Dates } from "./dates.ts";
 import { ExportCheck, isHeader } from "./export-check.ts";
 import { aliases, Fields, ownerKeys, plainName, refusal, Unsettled } from "./fields.ts";
 import { factOf } from "./mem0.ts";
+import { MessageIds } from "./message-ids.ts";
 import { eventOf } from "./messages.ts";
 import { Ownerless, Owners } from "./owners.ts";
 import type { ImportFormat, Piece, Row, Settings } from "./types.ts";
 
 const messageLists = ["messages", "chatmessages", "turns"];
 
-/** Counts equal rows, so that a message said twice gets two ids. It forgets the oldest, to keep memory flat. */
-class Repeats {
-  #older = new Map<string, number>();
-  #newer = new Map<string, number>();
-
-  /** How often `key` came before. */
-  count(key: string): number {
-    const count = this.#newer.get(key) ?? this.#older.get(key) ?? 0;
-    if (this.#newer.size >= 50_000) [this.#older, this.#newer] = [this.#newer, new Map()];
-    this.#newer.set(key, count + 1);
-    return count;
-  }
-}
-
 interface Conversation {
   fields: Fields;
   session: string;
+  /** False when the session was made up from how it opens. */
+  named: boolean;
   time: string | undefined;
 }
 
 /** Turns rows into events and records, by what each row holds. */
 export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, dates: Dates): AsyncGenerator<Piece> {
   const owners = new Owners(settings);
-  const repeats = new Repeats();
+  const ids = new MessageIds();
   let ownerless: Ownerless | undefined;
 
   function attempt(line: number, where: string, make: () => Piece[]): Piece[] {
@@ -45,6 +33,7 @@ export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, d
     } catch (error) {
       if (error instanceof Unsettled) throw error;
       if (error instanceof Ownerless) ownerless ??= error;
+      ids.noteRefused();
       return [{ line, problem: where + asIngatError(error).message }];
     }
   }
@@ -52,14 +41,12 @@ export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, d
   function message(fields: Fields, line: number, format: ImportFormat, around?: Conversation): Piece {
     const scope = owners.scopeOf(fields, around?.fields, line);
     const event = eventOf(fields, dates, line);
+    const inSession = around?.named || (event.session ?? settings.session) !== undefined;
     event.session ??= around?.session ?? settings.session;
     event.time ??= around?.time;
-    if (event.id === undefined) {
-      // From the content, not the line, so that mending one row leaves the ids of the others alone.
-      const { metadata, time, ...content } = event;
-      const hash = digest(canonicalJson(content), String(time && new Date(time).getTime()));
-      event.id = digest(hash, String(repeats.count(scopeKey(scope) + hash)));
-    } else if (around) event.id = digest(around.session, event.id);
+    if (event.id !== undefined) event.id = around ? digest(around.session, event.id) : event.id;
+    else if (inSession || event.time !== undefined) event.id = ids.byContent(scope, event);
+    else Object.assign(event, ids.byPlace(scope, event));
     return { line, format, scope, event };
   }
 
@@ -70,15 +57,15 @@ export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, d
     const heading = [aliases.time, ...ownerKeys.map((key) => [plainName(key)])].map(
       (names) => fields.peek(names) ?? null,
     );
-    const hash = digest(canonicalJson([heading, opening]));
-    return digest(hash, String(repeats.count(hash)));
+    return ids.numbered(digest(canonicalJson([heading, opening])));
   }
 
   function conversation(value: JsonObject, line: number, format: ImportFormat): Piece[] {
     const fields = new Fields(value);
     const messages = fields.take(messageLists) as Json[];
-    const session = fields.name([...aliases.session, "id", "uuid"]) ?? settings.session ?? sessionOf(fields, messages);
-    const around = { fields, session, time: dates.read(fields.take(aliases.time), line) };
+    const name = fields.name([...aliases.session, "id", "uuid"]) ?? settings.session;
+    const session = name ?? sessionOf(fields, messages);
+    const around = { fields, session, named: name !== undefined, time: dates.read(fields.take(aliases.time), line) };
     return messages.flatMap((each, i) =>
       attempt(line, `Message ${i + 1}: `, () => [message(new Fields(objectOf(each)), line, format, around)]),
     );
@@ -99,7 +86,11 @@ export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, d
     throwIfAborted(settings.signal);
     if (!check && "value" in row && isExported(row.value)) check = new ExportCheck(settings);
     if (check) yield* check.take(row);
-    else yield* "problem" in row ? [row] : attempt(row.line, "", () => piecesOf(row.value, row.line));
+    else if ("value" in row) yield* attempt(row.line, "", () => piecesOf(row.value, row.line));
+    else {
+      ids.noteRefused();
+      yield row;
+    }
   }
   check?.finish();
   if (ownerless && !owners.found) throw ownerless;

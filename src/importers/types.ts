@@ -67,7 +67,7 @@ export type Row = { line: number } & ({ value: unknown } | { problem: string });
 
 /** What a row turns into. */
 export type Piece = { line: number } & (
-  | { format: ImportFormat; scope: Scope; event: EventInput }
+  | { format: ImportFormat; scope: Scope; event: EventInput & { alias?: string } }
   | { format: ImportFormat; record: unknown }
   | { problem: string }
 );

@@ -202,6 +202,43 @@ eachStore("a conversation with no id", ({ open }) => {
     });
   });
 
+  test.each([
+    ["a conversation", (value) => value],
+    ["a list of messages", (value) => value.messages],
+  ])("keeps the turns that it shares with another file's, as %s", async (_, shaped) => {
+    const memory = await open();
+    const files = ["Vegetarian?", "Allergic to nuts?"].map((question) =>
+      fileOf(shaped(chat("Hi", question, "Yes", "Anything else?"))),
+    );
+    const alike = fileOf(shaped(chat("Hi", "Vegetarian?", "No", "Anything else?")));
+    for (const file of [...files, alike, ...files]) await memory.import(file, { scope });
+    const texts = (await eventsOf(memory)).map(({ text }) => text);
+    expect(texts.filter((text) => text === "Yes")).toHaveLength(2);
+    expect(texts.filter((text) => text === "Anything else?")).toHaveLength(3);
+  });
+
+  test.each([0, 1, 2, 3])("mending row %i of a list doubles no turn, and brings back no erased one", async (bad) => {
+    const memory = await open();
+    const { messages: rows } = chat("Hi", "Hello", "Tea", "Coffee", "My PIN is 4417", "Noted", "Bye");
+    await memory.import(rows.with(bad, { ...rows[bad], role: "cat" }), { scope });
+    await memory.scope(scope).forget({ text: "4417" });
+    expect(await memory.import(rows, { scope })).toMatchObject({
+      added: { events: 1 },
+      skipped: { existing: 5, erased: 1 },
+    });
+  });
+
+  test("a bad turn that it gains later doubles none of the conversations after it", async () => {
+    const memory = await open();
+    const [first, second] = [chat("Hi", "Hello", "Tea"), chat("Morning", "Good morning", "Coffee")];
+    await memory.import(fileOf(asLines([first, second])), { scope });
+    first.messages.push({ role: "cat", content: "Meow" });
+    expect(await memory.import(fileOf(asLines([first, second])), { scope })).toMatchObject({
+      added: { events: 0 },
+      skipped: { existing: 6 },
+    });
+  });
+
   test("stays apart from another in the file that opens alike", async () => {
     const memory = await open();
     await memory.import(fileOf(asLines([chat("Hi", "Hello", "Tea"), chat("Hi", "Hello", "Coffee")])), { scope });

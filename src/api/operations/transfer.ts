@@ -2,7 +2,7 @@ import { z } from "zod";
 import { eventInputShape } from "../../core/event.ts";
 import { limits } from "../../core/limits.ts";
 import { scopeShape } from "../../core/scope.ts";
-import { pageResult } from "../../core/shapes.ts";
+import { nameShape, pageResult } from "../../core/shapes.ts";
 import { exportPage } from "../../engine/transfer/export.ts";
 import { type ExportRecord, outcomeResult } from "../../engine/transfer/format.ts";
 import { importEvents } from "../../engine/transfer/import-events.ts";
@@ -10,6 +10,10 @@ import { restore } from "../../engine/transfer/restore.ts";
 import { bankOperation, scopeOperation } from "../operation.ts";
 
 const dryRun = z.boolean().default(false);
+const importedEventShape = eventInputShape.safeExtend({
+  /** Another id that an earlier import may have given it. */
+  alias: nameShape.optional(),
+});
 
 export const transferOperations = {
   export: bankOperation({
@@ -39,7 +43,7 @@ export const transferOperations = {
     summary: "Store events from another source. Returns what became of each.",
     access: "write",
     input: z.strictObject({
-      events: z.array(eventInputShape).max(limits.pageSize),
+      events: z.array(importedEventShape).max(limits.pageSize),
       learn: z.boolean().default(true),
       dryRun,
     }),

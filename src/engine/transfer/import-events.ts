@@ -10,20 +10,24 @@ import { writeOrRehearse } from "./rehearse.ts";
 
 export const idTaken = (id: string): Outcome => ({ problem: `The id "${id}" belongs to another event.` });
 
+type ImportedEvent = CheckedEvent & { alias?: string | undefined };
+
 /** `record`, but an id that is taken fails only its own event. */
 export async function importEvents(
   ref: ScopeRef,
-  { events, learn, dryRun }: { events: CheckedEvent[]; learn: boolean; dryRun: boolean },
+  { events, learn, dryRun }: { events: ImportedEvent[]; learn: boolean; dryRun: boolean },
 ): Promise<Outcome[]> {
   const clean = await redactEvents(ref.engine, events);
   const { outcomes, job } = await writeOrRehearse(ref, dryRun, async (write) => {
-    const ids = clean.flatMap(({ id }) => id ?? []);
+    const ids = events.flatMap(({ id, alias }) => [id ?? [], alias ?? []].flat());
     const erased = await erasedIds(write.tx, write.scope, ids);
     const stored = await eventsById(write.tx, write.scope.pk, ids);
     const held = new Map<string, Pick<EventRow, "text" | "session"> | "expired">(
       stored.map((row) => [row.id, isLive(row, write.now) ? row : "expired"]),
     );
-    const outcomes = clean.map(({ id, text = "", session = null }, i): Outcome => {
+    const outcomes = clean.map(({ id: given, text = "", session = null }, i): Outcome => {
+      const alias = events[i]?.alias;
+      const id = alias !== undefined && (erased.has(alias) || held.has(alias)) ? alias : given;
       if (id === undefined) return "added";
       if (erased.has(id)) return "erased";
       const twin = held.get(id);
