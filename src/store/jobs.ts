@@ -25,6 +25,17 @@ export function openBatch(db: Db, scopePk: number, batch: string): Promise<JobRo
     .executeTakeFirst();
 }
 
+/** Undefined when the batch has closed since it was read: a flush does not wait for the scope's lock. */
+export function updateOpenBatch(tx: Db, pk: number, change: Updateable<Tables["jobs"]>): Promise<JobRow | undefined> {
+  return tx
+    .updateTable("jobs")
+    .set(change)
+    .where("pk", "=", pk)
+    .where("batch", "is not", null)
+    .returningAll()
+    .executeTakeFirst();
+}
+
 export function jobsById(db: Db, ids: string[]): Promise<JobRow[]> {
   return inSlices(ids, (slice) => db.selectFrom("jobs").selectAll().where("id", "in", slice).execute());
 }

@@ -4,6 +4,7 @@ import { sql } from "kysely";
 import pg from "pg";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { openStore } from "../../src/store/open.ts";
+import { manualClock, scriptedModel } from "../../src/testing/index.ts";
 import { needsPostgres } from "../support/needs.ts";
 import { freshStore } from "../support/stores.ts";
 
@@ -111,6 +112,32 @@ describe.skipIf(!url)("PostgreSQL", () => {
     });
     await expect(writing).rejects.toMatchObject({ code: "store_unavailable" });
     expect(await versions(store)).toEqual([1]);
+  });
+
+  it("keeps a batch due when a record that saw it open comes just after its flush", async () => {
+    const store = freshStore("postgres");
+    const memory = await store.open({ clock: manualClock(), model: scriptedModel([]) });
+    const scope = memory.scope({ user_id: "ana" });
+    await scope.record("I keep bees");
+    const [batch] = (await memory.status()).jobs;
+
+    // Holding the job's row lines the two up: the flush first, then the record.
+    const schema = store.location.postgresSchema;
+    const [holder, watcher] = [ownPool(), ownPool()];
+    const blocked = "select from pg_stat_activity where wait_event_type = 'Lock' and strpos(query, $1) > 0";
+    const untilBlocked = (count) =>
+      vi.waitFor(async () => expect((await watcher.query(blocked, [schema])).rowCount).toBe(count), 20_000);
+    await holder.query(`begin; select from ${schema}.jobs for update`);
+    const settling = memory.settle();
+    await untilBlocked(1);
+    const recording = scope.record("I keep hens");
+    await untilBlocked(2);
+    await holder.query("commit");
+    await Promise.all([settling, recording]);
+
+    const { jobs, pending } = await memory.status();
+    expect(jobs.map((job) => job.id)).not.toContain(batch.id);
+    expect(pending.events).toBe(1);
   });
 
   it("reads bytes from a server that writes them in the old form", async () => {

@@ -1,7 +1,7 @@
 import type { FlushRule } from "../../core/bank.ts";
 import { newId } from "../../core/ids.ts";
 import { dayMs, durationMs } from "../../core/time.ts";
-import { addJobEvents, insertJob, openBatch, updateJob } from "../../store/jobs.ts";
+import { addJobEvents, insertJob, openBatch, updateOpenBatch } from "../../store/jobs.ts";
 import type { JobRow } from "../../store/tables.ts";
 import type { ScopeWrite } from "../scopes.ts";
 
@@ -23,14 +23,16 @@ export async function enqueue(
   { kind, options, eventPks, batch, flush = "now", held }: NewJob,
 ): Promise<JobRow> {
   const open = batch === undefined ? undefined : await openBatch(tx, scope.pk, batch);
-  const size = (open?.size ?? 0) + eventPks.length;
-  const due = dueTime(flush, size, open?.created_at ?? now, now);
-  const due_at = open && open.due_at <= now ? open.due_at : due;
-  const state = { options: JSON.stringify(options), size, due_at, held: held && due_at > now ? 1 : 0 } as const;
+  const stateAfter = (joined?: JobRow) => {
+    const size = (joined?.size ?? 0) + eventPks.length;
+    const due = dueTime(flush, size, joined?.created_at ?? now, now);
+    const due_at = joined && joined.due_at <= now ? joined.due_at : due;
+    return { options: JSON.stringify(options), size, due_at, held: held && due_at > now ? 1 : 0 } as const;
+  };
   const job =
-    (open && (await updateJob(tx, open.pk, state))) ??
+    (open && (await updateOpenBatch(tx, open.pk, stateAfter(open)))) ??
     (await insertJob(tx, {
-      ...state,
+      ...stateAfter(),
       id: newId(),
       scope_pk: scope.pk,
       kind,
