@@ -62,7 +62,7 @@ async function redactLearning(engine: Engine, learn: LearnOptions): Promise<Lear
   return { ...learn, metadata: await redacted(engine, learn.metadata), labels: await redacted(engine, learn.labels) };
 }
 
-export async function redactEvents(engine: Engine, events: NewEvent[]): Promise<NewEvent[]> {
+export async function redactEvents<Event extends NewEvent>(engine: Engine, events: Event[]): Promise<Event[]> {
   if (!engine.redact) return events;
   const clean = [];
   for (const event of events) {

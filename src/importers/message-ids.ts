@@ -55,14 +55,15 @@ export class MessageIds {
    */
   byPlace(scope: Scope, event: EventInput): { id: string; alias: string } {
     const key = scopeKey(scope) + (event.session ?? "");
+    const hash = hashOf(event);
     const thread = this.#threads.get(key) ?? { before: [], unsure: 0, refused: 0 };
     const unsure = thread.refused < this.#refused ? lookBack : thread.unsure;
     this.#threads.set(key, {
-      before: [...thread.before, hashOf(event)].slice(-lookBack),
+      before: [...thread.before, hash].slice(-lookBack),
       unsure: Math.max(0, unsure - 1),
       refused: this.#refused,
     });
-    const content = this.byContent(scope, event);
+    const content = this.numbered(hash, scopeKey(scope));
     const place = digest(content, thread.before.join());
     return unsure > 0 ? { id: content, alias: place } : { id: place, alias: content };
   }

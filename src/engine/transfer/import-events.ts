@@ -19,14 +19,13 @@ export async function importEvents(
 ): Promise<Outcome[]> {
   const clean = await redactEvents(ref.engine, events);
   const { outcomes, job } = await writeOrRehearse(ref, dryRun, async (write) => {
-    const ids = events.flatMap(({ id, alias }) => [id ?? [], alias ?? []].flat());
+    const ids = clean.flatMap(({ id, alias }) => [id, alias]).filter((id) => id !== undefined);
     const erased = await erasedIds(write.tx, write.scope, ids);
     const stored = await eventsById(write.tx, write.scope.pk, ids);
     const held = new Map<string, Pick<EventRow, "text" | "session"> | "expired">(
       stored.map((row) => [row.id, isLive(row, write.now) ? row : "expired"]),
     );
-    const outcomes = clean.map(({ id: given, text = "", session = null }, i): Outcome => {
-      const alias = events[i]?.alias;
+    const outcomes = clean.map(({ id: given, alias, text = "", session = null }, i): Outcome => {
       const id = alias !== undefined && (erased.has(alias) || held.has(alias)) ? alias : given;
       if (id === undefined) return "added";
       if (erased.has(id)) return "erased";
