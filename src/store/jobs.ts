@@ -1,5 +1,5 @@
 import type { Insertable, Updateable } from "kysely";
-import { slices } from "../core/lists.ts";
+import { pksOf, slices } from "../core/lists.ts";
 import { type Db, inSlices } from "./store.ts";
 import type { EventRow, JobRow, Tables } from "./tables.ts";
 
@@ -108,7 +108,12 @@ export async function flushJobs(db: Db, part: QueuePart, now: number): Promise<v
     .where("attempts", "=", 0)
     .where("due_at", ">", now)
     .execute();
-  for (const slice of slices(waiting.map((job) => job.pk))) {
+  await hurryJobs(db, pksOf(waiting), now);
+}
+
+/** Makes jobs due now. Closing their batches keeps a record in flight from putting the later time back. */
+export async function hurryJobs(db: Db, pks: number[], now: number): Promise<void> {
+  for (const slice of slices(pks)) {
     await db.updateTable("jobs").set({ due_at: now, batch: null }).where("pk", "in", slice).execute();
   }
 }

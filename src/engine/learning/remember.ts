@@ -4,7 +4,7 @@ import { pksOf, unique } from "../../core/lists.ts";
 import { type Change, changeResult, rejectionResult } from "../../core/memory.ts";
 import type { Scope } from "../../core/scope.ts";
 import { eventPages } from "../../store/events.ts";
-import { jobsOfEvents, updateJob } from "../../store/jobs.ts";
+import { hurryJobs, jobsOfEvents } from "../../store/jobs.ts";
 import { rejectionsOfJobs } from "../../store/rejections.ts";
 import { revisionsOfJobs } from "../../store/revisions.ts";
 import type { JobRow } from "../../store/tables.ts";
@@ -31,9 +31,8 @@ export async function changesOfJobs({ engine, scope }: ScopeRef, jobIds: string[
 /** Runs a scope's jobs now, even those that were waiting for a trigger or a retry, and says what came of them. */
 export async function finishJobs(ref: ScopeRef, jobs: JobRow[]): Promise<Omit<Remembered, "events">> {
   const { store, clock, worker } = ref.engine;
-  for (const job of jobs) {
-    if (job.due_at > clock.now()) await updateJob(store.db, job.pk, { due_at: clock.now(), batch: null });
-  }
+  const now = clock.now();
+  await hurryJobs(store.db, pksOf(jobs.filter((job) => job.due_at > now)), now);
   await worker.finish(jobs, ref.signal);
   const ids = unique(jobs.map((job) => job.id));
   return {

@@ -1,7 +1,7 @@
 import { pksOf } from "../../core/lists.ts";
 import { summaryFields } from "../../core/slot.ts";
 import { hasExpired } from "../../store/conditions.ts";
-import { deleteJob, firstJobEvents, jobsOfEvents, updateJob } from "../../store/jobs.ts";
+import { deleteJob, firstJobEvents, hurryJobs, jobsOfEvents } from "../../store/jobs.ts";
 import { sessionsAwaitingArchive, unlearnedEvents } from "../../store/lifecycle.ts";
 import { memoriesWhere } from "../../store/memories.ts";
 import { revisionsOfJobs, updateRevision } from "../../store/revisions.ts";
@@ -40,9 +40,8 @@ export async function endSession(ref: ScopeRef, id: string, { wait = false } = {
 /** Marks an open session as ended, hurries its learning and queues its summary. */
 export async function closeSession(write: ScopeWrite, session: SessionRow): Promise<SessionRow> {
   const { tx, now } = write;
-  for (const job of await jobsOfSession(write, session.id)) {
-    if (!job.held && job.attempts === 0 && job.due_at > now) await updateJob(tx, job.pk, { due_at: now, batch: null });
-  }
+  const jobs = await jobsOfSession(write, session.id);
+  await hurryJobs(tx, pksOf(jobs.filter((job) => !job.held && job.attempts === 0 && job.due_at > now)), now);
   await queueFinalSummary(write, session.id);
   return saveSession(tx, session.pk, { ended_at: now });
 }
