@@ -41,6 +41,16 @@ test.each([
   }
 });
 
+test.each([
+  [0.96, {}, "restates f1"],
+  [0.94, {}, "set new"],
+  [0.94, { duplicateSimilarity: 0.9 }, "restates f1"],
+  [0.96, { duplicateSimilarity: 0.99 }, "set new"],
+])("a rewording at a cosine of %d, under %j, %s", async (similarity, config, claim) => {
+  const { claims } = await against(["I am a nurse in Lyon"], "In Lyon I am a nurse", {}, { similarity, config });
+  expect(claims).toEqual([claim]);
+});
+
 test("near twins with different names stay apart", async () => {
   expect((await against(["I met Ana"], "I met Ani", {}, { similarity: 0.99 })).claims).toEqual(["set new"]);
 });
