@@ -1,5 +1,6 @@
 // Plain JavaScript, so that it starts alike from the sources and from the build, with no loader.
 import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { parentPort } from "node:worker_threads";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { cutWindows } from "../windows.js";
@@ -29,8 +30,9 @@ const importUntraced = (specifier) => import(specifier);
  * @returns {Promise<typeof import("onnxruntime-web")>}
  */
 async function importRuntime() {
-  const native = parentPort ? undefined : await importUntraced("onnxruntime-node").catch(() => undefined);
-  if (native) return native.default;
+  try {
+    if (!parentPort) return createRequire(import.meta.url)("onnxruntime-node");
+  } catch {}
   const wasm = await importUntraced("onnxruntime-web");
   wasm.env.wasm.numThreads = 1;
   return wasm;
