@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { withoutSecrets } from "../../src/engine/erasure/secrets.ts";
+import { withoutSecrets } from "../../src/core/secrets.ts";
 import { hashEmbedder, scriptedModel } from "../../src/testing/index.ts";
 import { eachStore } from "../support/stores.ts";
 

@@ -1,4 +1,8 @@
-import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { isJsonObject, type Json } from "./json.ts";
+import { storable } from "./text.ts";
+
+/** `key` is the name that the text is stored under, when it is inside an object. */
+export type Redact = (text: string, key?: string) => Promise<string>;
 
 type Span = [start: number, end: number];
 
@@ -31,8 +35,7 @@ const patterns = [
   new RegExp(String.raw`(?:${passwordName}) (?:is|est|adalah):? ((?=\S{0,60}\d)\S{4,})`, "i"),
 ].map((pattern) => new RegExp(pattern, `${pattern.flags}dg`));
 
-/** The filter rule is left out, or a message could switch redaction off with a `secretlint-disable` comment. */
-const scanners = rules.filter((rule) => !rule.meta.id.endsWith("filter-comments"));
+let preset: Promise<typeof import("@secretlint/secretlint-rule-preset-recommend")> | undefined;
 
 /** Runs the rules without secretlint's core, whose profiler keeps some 35 entries for every call for good. */
 async function presetSpans(content: string): Promise<Span[]> {
@@ -46,6 +49,9 @@ async function presetSpans(content: string): Promise<Span[]> {
     },
   };
   const source = { content, filePath: "message.txt", ext: ".txt", contentType: "text" };
+  preset ??= import("@secretlint/secretlint-rule-preset-recommend");
+  // The filter rule is left out, or a message could switch redaction off with a `secretlint-disable` comment.
+  const scanners = (await preset).rules.filter((rule) => !rule.meta.id.endsWith("filter-comments"));
   for (const rule of scanners) await rule.create(context as never, {}).file?.(source as never);
   return spans;
 }
@@ -62,4 +68,21 @@ export async function withoutSecrets(text: string, key = ""): Promise<string> {
     done = Math.max(done, end);
   }
   return clean + text.slice(done);
+}
+
+/** Passes every string and number in a value through `redact`. */
+export async function redactJson(redact: Redact, value: Json, key?: string): Promise<Json> {
+  if (typeof value === "string" || typeof value === "number") {
+    const clean = await redact(String(value), key);
+    return clean === String(value) ? value : storable(clean);
+  }
+  if (Array.isArray(value)) {
+    const items = [];
+    for (const item of value) items.push(await redactJson(redact, item, key));
+    return items;
+  }
+  if (!isJsonObject(value)) return value;
+  const members = [];
+  for (const [name, item] of Object.entries(value)) members.push([name, await redactJson(redact, item, name)]);
+  return Object.fromEntries(members);
 }
