@@ -4,21 +4,21 @@ import { matchedRoutes } from "hono/route";
 import type { Runtime } from "../api/open.ts";
 import { defaultBank } from "../core/bank.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
+import { authorize } from "../core/grant.ts";
+import { googleErrorResponse } from "../memory-bank/format/errors.ts";
 import { findBank } from "../store/banks.ts";
 import { authenticator } from "./authenticate.ts";
 import { readJson } from "./body.ts";
 import { errorResponse, publicError, statusOfCode } from "./faults.ts";
-import { authorize, type ServerEnv } from "./grant.ts";
 import { grantedTransport } from "./granted.ts";
 import { inspectorRoutes } from "./inspector.ts";
 import { type Log, logFailure } from "./log.ts";
-import { googleErrorResponse, memoryBankRoutes } from "./memory-bank/index.ts";
 import { createMetrics } from "./metrics.ts";
-import { nativeRoutes } from "./native.ts";
 import { openApiDocument } from "./openapi.ts";
 import { checkOptions, type ServerOptions } from "./options.ts";
 import { isLoopback, originCheck } from "./origins.ts";
 import { rateLimiter } from "./rate.ts";
+import { memoryBankRoutes, nativeRoutes, type ServerEnv } from "./routes.ts";
 
 type AppEnv = ServerEnv & { Variables: { keyId?: string; code?: string } };
 

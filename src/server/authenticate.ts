@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { HonoRequest } from "hono";
+import { fullGrant, type Grant } from "../core/grant.ts";
 import { keyReads } from "../store/keys/keys.ts";
 import type { Store } from "../store/store.ts";
-import { fullGrant, type Grant } from "./grant.ts";
 import { grantOf, hashKey } from "./keys.ts";
 
 export interface Caller {

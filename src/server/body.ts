@@ -5,7 +5,6 @@ import { isJsonObject, type JsonObject } from "../core/json.ts";
 export const requestLimits = {
   bodyBytes: 32 * 1024 * 1024,
   nesting: 128,
-  filterLength: 8192,
 } as const;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });

@@ -1,4 +1,5 @@
 import { type ErrorCode, IngatError } from "../core/errors.ts";
+import { concealedMessages } from "../core/grant.ts";
 
 export const statusOfCode: Record<ErrorCode, number> = {
   invalid_input: 400,
@@ -24,13 +25,6 @@ export const statusOfCode: Record<ErrorCode, number> = {
   store_unavailable: 503,
   server_unavailable: 503,
   closed: 503,
-};
-
-/** The real messages can hold SQL, addresses, paths or someone else's data. */
-export const concealedMessages: Partial<Record<ErrorCode, string>> = {
-  internal: "The server failed. Its log says where.",
-  store_unavailable: "The server cannot use its store.",
-  download_failed: "The server could not download its model.",
 };
 
 /** The error as a client may see it. */

@@ -4,12 +4,12 @@ import { operations } from "../api/operations/index.ts";
 import type { OperationName, Request, Transport } from "../api/transport.ts";
 import { bankNameShape } from "../core/bank.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
+import { authorize, concealedMessages, type Grant, permits } from "../core/grant.ts";
 import { canonicalJson, isJsonObject, own } from "../core/json.ts";
 import { checkScope, type Scope } from "../core/scope.ts";
 import { parse } from "../core/shapes.ts";
 import { type BankInfo, describeBank, requireBank } from "../engine/banks.ts";
-import { concealedMessages, publicError } from "./faults.ts";
-import { authorize, type Grant, permits } from "./grant.ts";
+import { publicError } from "./faults.ts";
 import { visibleConfig, visibleResult } from "./visible.ts";
 
 type Input = Record<string, unknown>;

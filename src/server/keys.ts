@@ -2,13 +2,13 @@ import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { bankNameShape } from "../core/bank.ts";
 import { IngatError } from "../core/errors.ts";
+import type { Grant } from "../core/grant.ts";
 import { scopeKey, scopeShape } from "../core/scope.ts";
 import { nameShape, parse } from "../core/shapes.ts";
 import { formatOptionalTime, formatTime } from "../core/time.ts";
 import { allKeys, insertKey, markRevoked } from "../store/keys/keys.ts";
 import type { KeyRow } from "../store/keys/tables.ts";
 import type { Store } from "../store/store.ts";
-import type { Grant } from "./grant.ts";
 
 export interface KeyInfo extends Grant {
   /** Not secret. It is also the part of the key after `ingat_`. */

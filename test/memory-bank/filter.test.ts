@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { IngatError } from "../../src/core/errors.ts";
-import { filterGroupsShape, matchesGroups, metadataShape } from "../../src/memory-bank/metadata.ts";
-import { compileFilter } from "../../src/server/memory-bank/filter/compile.ts";
+import { compileFilter } from "../../src/memory-bank/format/filter.ts";
+import { filterGroupsShape, matchesGroups, metadataShape } from "../../src/memory-bank/format/metadata.ts";
 
 const fields = {
   fact: { text: (row) => row.fact },

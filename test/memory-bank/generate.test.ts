@@ -165,7 +165,7 @@ eachServer("Memory Bank's generate", (start) => {
 
   it("answers a slow model with a running operation, and keeps its session until it is done", async () => {
     const { model, open } = heldModel();
-    const { api, bank, facts } = await start({ model, patience: { generateMs: 0, pollMs: 0 } });
+    const { api, bank, facts } = await start({ model, waits: { generateMs: 0, pollMs: 0 } });
     const session = (await api.post(`${bank}/sessions`, { userId: "ana" })).response.name;
     await api.post(`${session}:appendEvent`, turn("I like tea"));
     const operation = await api.post(`${bank}/memories:generate`, { vertexSessionSource: { session } });
@@ -199,7 +199,7 @@ eachServer("Memory Bank's generate", (start) => {
   });
 
   it("says so when no process has a model, and waits when another has", async () => {
-    const { api, bank, store, clock } = await start({ model: false, patience: { pollMs: 0 } });
+    const { api, bank, store, clock } = await start({ model: false, waits: { pollMs: 0 } });
     expect(await api.refusal("POST", `${bank}/memories:generate`, contents("I like tea"))).toMatch(
       /^FAILED_PRECONDITION.*no language model/,
     );

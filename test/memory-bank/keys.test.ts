@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { routes } from "../../src/memory-bank/routes.ts";
 import { createApp } from "../../src/server/app.ts";
 import { createKey } from "../../src/server/keys.ts";
-import { routes } from "../../src/server/memory-bank/routes.ts";
 import { furnish } from "./requests.ts";
 import { ana, budi, clientOf, eachServer, idOf } from "./support.ts";
 

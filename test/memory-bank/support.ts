@@ -3,8 +3,9 @@ import { expect } from "vitest";
 import { Banks } from "../../src/api/handles/memory.ts";
 import { openRuntime } from "../../src/api/open.ts";
 import { IngatError } from "../../src/core/errors.ts";
-import { fullGrant } from "../../src/server/grant.ts";
-import { googleErrorResponse, memoryBankRoutes } from "../../src/server/memory-bank/index.ts";
+import { fullGrant } from "../../src/core/grant.ts";
+import { googleErrorResponse } from "../../src/memory-bank/format/errors.ts";
+import { memoryBankRoutes } from "../../src/server/routes.ts";
 import { manualClock, scriptedModel } from "../../src/testing/index.ts";
 import { eachStore, freshStore } from "../support/stores.ts";
 
@@ -62,7 +63,7 @@ export function clientOf(app, headers = {}) {
   };
 }
 
-async function serve(kind, { config, patience, ...options } = {}) {
+async function serve(kind, { config, waits, ...options } = {}) {
   const store = freshStore(kind, openRuntime);
   const clock = manualClock();
   const model = scriptedModel(rules);
@@ -72,7 +73,7 @@ async function serve(kind, { config, patience, ...options } = {}) {
       context.set("grant", fullGrant);
       return next();
     })
-    .route("/", memoryBankRoutes(runtime.engine, { generateMs: 60_000, pollMs: 60_000, workerMs: 50, ...patience }))
+    .route("/", memoryBankRoutes(runtime.engine, { generateMs: 60_000, pollMs: 60_000, workerMs: 50, ...waits }))
     .onError((error) => (error instanceof IngatError ? googleErrorResponse(error) : Promise.reject(error)));
   const api = clientOf(app);
   const made = await api.post("projects/p/locations/l/reasoningEngines", { contextSpec: { memoryBankConfig: config } });

@@ -7,7 +7,7 @@ import { catalog } from "../../src/cli/catalog.ts";
 import { commonFlags, spelling } from "../../src/cli/flags.ts";
 import { errorCodes } from "../../src/core/errors.ts";
 import { openMemory } from "../../src/index.ts";
-import { routes } from "../../src/server/memory-bank/routes.ts";
+import { routes } from "../../src/memory-bank/routes.ts";
 import { openApiDocument } from "../../src/server/openapi.ts";
 
 const root = new URL("../../", import.meta.url);

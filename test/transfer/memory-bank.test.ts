@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { openRuntime } from "../../src/api/open.ts";
-import { addressOf } from "../../src/importers/memory-bank/rest.ts";
+import { addressOf } from "../../src/memory-bank/importer.ts";
 import { startServer } from "../../src/server/start.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { clientOf, idOf, profileConfig, rules, said } from "../memory-bank/support.ts";

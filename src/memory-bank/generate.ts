@@ -1,0 +1,267 @@
+import { z } from "zod";
+import { digest } from "../core/ids.ts";
+import { canonicalJson, type JsonObject } from "../core/json.ts";
+import type { LearnOptions } from "../core/learn-options.ts";
+import { limits } from "../core/limits.ts";
+import { groupBy, pksOf, unique } from "../core/lists.ts";
+import type { Scope } from "../core/scope.ts";
+import { filledTextShape, nameShape } from "../core/shapes.ts";
+import { timeShape } from "../core/time.ts";
+import type { ScopeRef } from "../engine/engine.ts";
+import { queueLearning, teaches } from "../engine/learning/enqueue.ts";
+import { sameMetadata } from "../engine/learning/targets.ts";
+import { saveMemory } from "../engine/memories/refold.ts";
+import { appendEvents, type NewEvent, record, redactEvents } from "../engine/record.ts";
+import { redacted } from "../engine/redaction.ts";
+import { existingScope, type ScopeWrite, scopeOf, writeScope } from "../engine/scopes.ts";
+import { jobsOfEvents } from "../store/jobs.ts";
+import { memoriesByPk } from "../store/memories.ts";
+import { eventsBetween, markLearnable, type ScopedSession } from "../store/memory-bank/sessions.ts";
+import { revisionsFrom, revisionsOf } from "../store/revisions.ts";
+import type { EventRow, JobRow } from "../store/tables.ts";
+import { type BankCall, enterScope } from "./call.ts";
+import { checkTrigger, flushRuleOf, triggerShape } from "./format/config-shape.ts";
+import { asEvent, contentShape, isPlainText } from "./format/content.ts";
+import { invalid } from "./format/errors.ts";
+import { metadataShape } from "./format/metadata.ts";
+import { parsePath } from "./format/path.ts";
+import {
+  enumShape,
+  message,
+  newScopeShape,
+  read,
+  revisionFields,
+  revisionOptions,
+  unlessEmpty,
+} from "./format/shapes.ts";
+import { topicIdsShape, topicName } from "./format/topics.ts";
+import { isShown } from "./memories.ts";
+import { finished, keepOperation, type LearningOutcome, type Operation } from "./operations.ts";
+import { followLearning } from "./progress.ts";
+import { requireSession } from "./sessions.ts";
+
+/** What generate and ingest share. */
+const learningFields = {
+  metadata: unlessEmpty(metadataShape),
+  metadataMergeStrategy: enumShape({ OVERWRITE: 1, MERGE: 2, REQUIRE_EXACT_MATCH: 3 }),
+  ...revisionFields,
+};
+
+const merges = { OVERWRITE: "overwrite", MERGE: "merge", REQUIRE_EXACT_MATCH: "exact" } as const;
+
+function learnOptions(
+  request: z.output<z.ZodObject<typeof learningFields>>,
+  defaultStrategy: keyof typeof merges,
+  now: number,
+): LearnOptions {
+  return {
+    metadata: request.metadata,
+    metadataMerge: merges[request.metadataMergeStrategy ?? defaultStrategy],
+    ...revisionOptions(request, now),
+  };
+}
+
+const eventShape = message({
+  content: contentShape,
+  eventId: unlessEmpty(nameShape),
+  eventTime: timeShape.optional(),
+}).transform(
+  ({ content, eventId, eventTime }): NewEvent => ({
+    ...asEvent(content),
+    id: eventId,
+    time: eventTime,
+    payload: isPlainText(content) ? undefined : { content: content as JsonObject },
+  }),
+);
+
+const contentsShape = message({ events: z.array(eventShape).max(limits.eventsPerCall).default([]) });
+
+/** Queues events that are stored already. A session's events are not learned from until a call asks for it. */
+async function learnStored(write: ScopeWrite, rows: EventRow[], options: LearnOptions): Promise<JobRow | undefined> {
+  await markLearnable(write.tx, pksOf(rows.filter((row) => row.learnable === 0)));
+  return queueLearning(
+    write,
+    rows.map((row) => ({ ...row, learnable: 1 })),
+    options,
+  );
+}
+
+const sessionSourceShape = message({
+  session: z.string().max(4000),
+  startTime: timeShape.optional(),
+  endTime: timeShape.optional(),
+});
+
+function sessionIdIn({ row }: BankCall, name: string): string {
+  const path = parsePath(name);
+  const [bank, id] = path?.pattern === "banks/{}/sessions/{}" ? path.ids : [];
+  if (id === undefined || (bank !== row.id && bank !== row.name))
+    throw invalid("`vertexSessionSource.session` must be the full name of a session in this bank.");
+  return id;
+}
+
+async function learnSession(
+  call: BankCall,
+  { session: name, startTime, endTime }: z.output<typeof sessionSourceShape>,
+  scope: Scope | undefined,
+  given: LearnOptions,
+): Promise<Started> {
+  const session = await requireSession(call, sessionIdIn(call, name));
+  const ref = enterScope(call, scope ?? scopeOf(session));
+  const options = { ...given, metadata: await redacted(call.engine, given.metadata) };
+  const { job, known } = await writeScope(ref, async (write) => {
+    const events = await eventsBetween(write.tx, session, write.now, startTime?.ms, endTime?.ms);
+    const spoken = events.filter((event) => teaches({ ...event, learnable: 1 }, write.now));
+    const rows = write.scope.pk === session.scope_pk ? spoken : await copyEvents(write, session, spoken);
+    return { known: await confirmKnown(write, rows, options), job: await learnStored(write, rows, options) };
+  });
+  if (job) call.engine.worker.expect(job);
+  return { ref, jobs: job ? [job] : [], known };
+}
+
+/** A claim quotes only events of its own scope. Each copy is linked to its origin, and is erased with it. */
+async function copyEvents(write: ScopeWrite, session: ScopedSession, events: EventRow[]): Promise<EventRow[]> {
+  const copies = events.map(({ pk, id, type, role, speaker, text, time, utc_offset }) => ({
+    id: digest(session.key, id),
+    type,
+    role,
+    speaker: speaker ?? undefined,
+    text,
+    time: { ms: time, offset: utc_offset },
+    origin: pk,
+  }));
+  return (await appendEvents(write, copies, { learn: false, onConflict: "skip" })).rows;
+}
+
+/** Learning an event again makes no second claim, so the memories that rest on these get the call's metadata here. */
+async function confirmKnown(write: ScopeWrite, events: EventRow[], options: LearnOptions): Promise<string[]> {
+  const { tx, now } = write;
+  const claims = await revisionsFrom(tx, "event_pk", pksOf(events));
+  const fromEvents = new Set(pksOf(claims));
+  const standing = (await revisionsOf(tx, unique(claims.map((claim) => claim.memory_pk)))).filter(
+    (revision) => revision.standing && fromEvents.has(revision.pk),
+  );
+  const memories = (await memoriesByPk(tx, unique(standing.map((revision) => revision.memory_pk)))).filter(
+    (memory) => isShown(memory.kind) && (options.metadataMerge !== "exact" || sameMetadata(memory, options)),
+  );
+  for (const memory of options.metadata ? memories : []) {
+    const kept = options.metadataMerge === "overwrite" ? {} : JSON.parse(memory.metadata);
+    await saveMemory(write, memory, { metadata: JSON.stringify({ ...kept, ...options.metadata }), updated_at: now });
+  }
+  return memories.map((memory) => memory.id);
+}
+
+const directMemoriesShape = z
+  .array(message({ fact: filledTextShape, topics: topicIdsShape.optional() }))
+  .max(5, "give at most 5 in one call")
+  .default([]);
+
+const generateShape = message({
+  directContentsSource: contentsShape.optional(),
+  vertexSessionSource: sessionSourceShape.optional(),
+  directMemoriesSource: message({ directMemories: directMemoriesShape }).optional(),
+  scope: unlessEmpty(newScopeShape),
+  disableConsolidation: z.boolean().optional(),
+  allowedTopics: topicIdsShape.optional(),
+  ...learningFields,
+});
+
+/** What a source has set going. */
+interface Started {
+  ref: ScopeRef;
+  jobs: JobRow[];
+  known?: string[];
+}
+
+export async function generateMemories(call: BankCall): Promise<Operation> {
+  const { ref, jobs, known = [] } = await start(call, read(generateShape, call.body));
+  const outcome: LearningOutcome = { kind: "learning", jobs: jobs.map((job) => job.id), known };
+  const name = await keepOperation(call, outcome, { scopePk: (await existingScope(ref))?.pk });
+  const { operation, failure } = await followLearning(call, ref, name, outcome, call.waits.generateMs);
+  // The Python client takes a first answer that is done for a success, whatever its error.
+  if (failure) throw failure;
+  return operation;
+}
+
+async function start(call: BankCall, request: z.output<typeof generateShape>): Promise<Started> {
+  const { directContentsSource: contents, vertexSessionSource: session, directMemoriesSource: direct } = request;
+  if ([contents, session, direct].filter(Boolean).length !== 1)
+    throw invalid("Give one of `directContentsSource`, `vertexSessionSource` and `directMemoriesSource`.");
+  const options: LearnOptions = {
+    ...learnOptions(request, "MERGE", call.engine.clock.now()),
+    consolidate: !request.disableConsolidation,
+    topics: request.allowedTopics?.length ? request.allowedTopics.map(topicName) : undefined,
+    flush: "now",
+  };
+  if (session) return learnSession(call, session, request.scope, options);
+  if (contents) return learnEvents(call, request.scope, [[contents.events, options]]);
+  // A job puts the same topics on all its facts.
+  const byTopics = groupBy(direct?.directMemories ?? [], ({ topics }) => canonicalJson(topics ?? []));
+  const batches = [...byTopics.values()].map((memories): Batch => {
+    const topics = memories[0]?.topics?.map(topicName);
+    const events = memories.map(({ fact }) => ({ type: "message", role: "user", text: fact }) as const);
+    return [events, { ...options, verbatim: true, topics: topics?.length ? topics : undefined }];
+  });
+  return learnEvents(call, request.scope, batches);
+}
+
+type Batch = [NewEvent[], LearnOptions];
+
+async function learnEvents(call: BankCall, scope: Scope | undefined, batches: Batch[]): Promise<Started> {
+  if (!scope) throw invalid("`scope` is required, unless the source is a session.");
+  const ref = enterScope(call, scope);
+  const jobs = [];
+  // Even a call with nothing in it makes its scope, for its operation to belong to.
+  for (const [events, learn] of batches.length > 0 ? batches : [[[], {}] satisfies Batch]) {
+    jobs.push((await record(ref, events, { learn, onConflict: "skip" })).job);
+  }
+  return { ref, jobs: jobs.filter((job) => job !== undefined) };
+}
+
+const ingestShape = message({
+  scope: newScopeShape,
+  streamId: unlessEmpty(nameShape),
+  directContentsSource: contentsShape.optional(),
+  generationTriggerConfig: triggerShape.optional(),
+  forceFlush: z.boolean().optional(),
+  ...learningFields,
+});
+
+function batching({ config, notes }: BankCall, request: z.output<typeof ingestShape>): LearnOptions {
+  const own = request.generationTriggerConfig;
+  checkTrigger(own);
+  const hasOwn = Object.keys(flushRuleOf(own)).length > 0;
+  const rule = hasOwn ? flushRuleOf(own) : config.flush;
+  const trigger = hasOwn ? own : notes.config?.generationConfig?.generationTriggerConfig;
+  return {
+    stream: request.streamId ?? "default",
+    flush: request.forceFlush || Object.keys(rule).length === 0 ? "now" : rule,
+    overlap: trigger?.generationRule?.overlapEventCount || undefined,
+  };
+}
+
+/** Answers as soon as the events are stored. */
+export async function ingestEvents(call: BankCall): Promise<Operation> {
+  const { engine } = call;
+  const request = read(ingestShape, call.body);
+  const ref = enterScope(call, request.scope);
+  const options = {
+    ...learnOptions(request, "OVERWRITE", engine.clock.now()),
+    ...batching(call, request),
+    metadata: await redacted(engine, request.metadata),
+  };
+  const events = await redactEvents(engine, request.directContentsSource?.events ?? []);
+  const { scopePk, jobs } = await writeScope(ref, async (write) => {
+    // An event that is not yet learnable is new, or was appended to a session of this scope under the same id.
+    const { rows } = await appendEvents(write, events, { learn: false, onConflict: "skip" });
+    const resent = await jobsOfEvents(write.tx, pksOf(rows));
+    const fresh = rows.filter((row) => row.learnable === 0);
+    const job = await learnStored(write, fresh, options);
+    // Resent events may still be in the job that first took them. That is the call's operation if it brings no other.
+    return { scopePk: write.scope.pk, jobs: job ? [job] : resent.filter(({ kind }) => kind === "learn") };
+  });
+  for (const job of jobs) engine.worker.expect(job);
+  const ids = unique(jobs.toSorted((a, b) => a.pk - b.pk).map((job) => job.id));
+  const name = await keepOperation(call, { kind: "learning", jobs: ids, known: [] }, { scopePk, id: ids.at(-1) });
+  return ids.length > 0 ? { name } : finished(name, "learning", { generatedMemories: [] });
+}
