@@ -21,6 +21,8 @@ export interface Opening extends Pick<MemoryOptions, "worker" | "onError" | "onP
 export class Call<Own extends Flags = Flags> {
   readonly args: string[];
   readonly flags: Values<Own> & CommonValues;
+  /** The text of each flag on the command line, for each time that it was given. */
+  readonly given: Map<string, string[]>;
   readonly settings: Settings;
   readonly host: Host;
   readonly out: Output;
@@ -28,9 +30,10 @@ export class Call<Own extends Flags = Flags> {
   readonly signal: AbortSignal;
   readonly #opened: { close(): Promise<void> }[] = [];
 
-  constructor(parts: Pick<Call<Own>, "args" | "flags" | "host" | "out" | "signal">, settings: Settings) {
+  constructor(parts: Pick<Call<Own>, "args" | "flags" | "given" | "host" | "out" | "signal">, settings: Settings) {
     this.args = parts.args;
     this.flags = parts.flags;
+    this.given = parts.given;
     this.host = parts.host;
     this.out = parts.out;
     this.signal = parts.signal;

@@ -1,6 +1,7 @@
 import { asIngatError, type ErrorCode } from "../core/errors.ts";
+import type { Scope } from "../core/scope.ts";
 import { Call } from "./call.ts";
-import { commonFlags, readArguments, readVariables } from "./flags.ts";
+import { type CommonValues, commonFlags, readArguments, readVariables, usageError } from "./flags.ts";
 import { Output, ReaderGone } from "./output.ts";
 import type { Host, Invocation } from "./program.ts";
 import { resolveSettings } from "./settings.ts";
@@ -21,16 +22,11 @@ const exitCodes: Partial<Record<ErrorCode, number>> = {
 const worthRetrying = 6;
 
 /** Runs a command, closes what it opened, and turns any failure into a sentence and an exit code. */
-export async function execute({ command, args, given }: Invocation, host: Host, signal: AbortSignal): Promise<number> {
-  const out = new Output(host, given.has("json"));
+export async function execute(invocation: Invocation, host: Host, signal: AbortSignal): Promise<number> {
+  const out = new Output(host, invocation.given.has("json"));
   try {
-    const declared = { ...commonFlags, ...command.flags };
-    const fromArguments = readArguments(declared, given);
-    const fromVariables = readVariables(declared, given, host.env);
-    const flags = { ...fromVariables, ...fromArguments };
-    out.json = flags.json ?? false;
-    const call = new Call({ args, flags, host, out, signal }, await resolveSettings(fromArguments, fromVariables));
-    const code = await command.run?.(call).finally(() => call.close());
+    const call = await prepareCall(invocation, host, out, signal);
+    const code = await invocation.command.run?.(call).finally(() => call.close());
     return typeof code === "number" ? code : 0;
   } catch (thrown) {
     if (thrown instanceof ReaderGone) return 0;
@@ -44,4 +40,30 @@ export async function execute({ command, args, given }: Invocation, host: Host, 
   } finally {
     out.endProgress();
   }
+}
+
+/** Reads the flags, the variables and the config file. */
+export async function prepareCall(
+  { command, args, given }: Invocation,
+  host: Host,
+  out: Output,
+  signal: AbortSignal,
+): Promise<Call> {
+  const declared = { ...commonFlags, ...command.flags };
+  const fromArguments = readArguments(declared, given);
+  const fromVariables = readVariables(declared, given, host.env);
+  const values = { ...fromVariables, ...fromArguments };
+  out.json = values.json ?? false;
+  const flags = { ...values, ...(command.flags?.scope && (await agentScopes(values, given))) };
+  return new Call({ args, flags, given, host, out, signal }, await resolveSettings(fromArguments, fromVariables));
+}
+
+/** What `--this-project` and `--this-user` stand for. */
+async function agentScopes(values: CommonValues & { alsoRead?: Scope[] }, given: Invocation["given"]) {
+  const { thisProject, thisUser, alsoRead = [] } = values;
+  if (!thisProject && !thisUser) return undefined;
+  if ((thisProject && thisUser) || given.has("scope"))
+    throw usageError("Give only one of --scope, --this-project and --this-user.");
+  const { projectScope, userScope } = await import("../core/coding-agent/scopes.ts");
+  return thisUser ? { scope: userScope() } : { scope: projectScope("."), alsoRead: [...alsoRead, userScope()] };
 }

@@ -130,6 +130,8 @@ export const storeFlags = {
   store: flag.text("path|url", "A SQLite file or a postgres:// URL (default: ./ingat.db)"),
   bank: flag.text("name", "The bank to work in (default: default)"),
   config: flag.text("file", "A JSON file of schemas, models and bank settings"),
+  thisProject: flag.toggle("Work on coding agents' memory of the project in this folder: their store, and its scope"),
+  thisUser: flag.toggle("Work on coding agents' memory of you, which every project reads"),
   json: flag.toggle("Print JSON"),
   redact: flag.choice("what", ["secrets", "none"], "What to remove from text before it is stored"),
   postgresSchema: flag.text("name", "The PostgreSQL schema that holds the tables (default: ingat)"),

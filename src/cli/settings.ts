@@ -1,12 +1,14 @@
 import type { MemoryOptions } from "../api/open.ts";
 import type { BankSettings, ConfigFile } from "./config-file.ts";
 import { type CommonValues, usageError } from "./flags.ts";
-import { expandHome } from "./paths.ts";
+import { agentStore, expandHome } from "./paths.ts";
 
 /** What the flags, the variables and the config file come to. The first of these that speaks wins. */
 export interface Settings
   extends Pick<MemoryOptions, "postgresSchema" | "migrate" | "model" | "embedder" | "reranker"> {
   store: string;
+  /** No flag, variable or file named the store. */
+  storeIsDefault: boolean;
   bank: string;
   redact: "secrets" | "none" | undefined;
   bankSettings: BankSettings;
@@ -69,6 +71,7 @@ function inProcess(text: string, format: "gguf" | "onnx") {
 
 export async function resolveSettings(fromArguments: CommonValues, fromVariables: CommonValues): Promise<Settings> {
   const values = { ...fromVariables, ...fromArguments };
+  const forAgents = values.thisProject || values.thisUser;
   const layers = [fromArguments, fromVariables];
   const file: ConfigFile =
     values.config === undefined
@@ -78,7 +81,8 @@ export async function resolveSettings(fromArguments: CommonValues, fromVariables
   const learner = choose("model", layers.map(modelLayer), model);
   const contextTokens = values.modelContextTokens;
   return {
-    store: expandHome(values.store ?? store ?? "./ingat.db"),
+    store: expandHome(values.store ?? store ?? (forAgents ? agentStore() : "./ingat.db")),
+    storeIsDefault: (values.store ?? store) === undefined,
     bank: values.bank ?? bank ?? "default",
     postgresSchema: values.postgresSchema ?? postgresSchema,
     migrate: values.noMigrate === undefined ? migrate : !values.noMigrate,
@@ -87,7 +91,7 @@ export async function resolveSettings(fromArguments: CommonValues, fromVariables
       : learner) as Settings["model"],
     embedder: choose("embedder", layers.map(embedderLayer), embedder) as Settings["embedder"],
     reranker: (values.reranker ? inProcess(values.reranker, "onnx") : reranker) as Settings["reranker"],
-    redact: values.redact ?? redact,
+    redact: values.redact ?? redact ?? (forAgents ? "secrets" : undefined),
     bankSettings,
   };
 }

@@ -1,13 +1,13 @@
 import type { Receipt } from "../../engine/erasure/erase.ts";
 import { defineCommand } from "../command.ts";
-import { type Flag, flag, usageError } from "../flags.ts";
+import { type Flag, flag, spelling, storeFlags, usageError } from "../flags.ts";
 import { counted, showScope } from "../terminal-text.ts";
 
 /** A variable that was set for recording, such as `INGAT_SESSION`, must never choose what is erased. */
 function withOwnVariables<Declared extends Record<string, Flag>>(flags: Declared): Declared {
   const renamed = Object.entries(flags).map(([name, each]) => [
     name,
-    { ...each, variable: `INGAT_FORGET_${name.toUpperCase()}` },
+    { ...each, variable: `INGAT_FORGET_${spelling(name).replaceAll("-", "_").toUpperCase()}` },
   ]);
   return Object.fromEntries(renamed);
 }
@@ -20,6 +20,8 @@ export const command = defineCommand({
   flags: {
     ...withOwnVariables({
       scope: flag.scope(),
+      thisProject: storeFlags.thisProject,
+      thisUser: storeFlags.thisUser,
       events: flag.list("ids", "These events"),
       session: flag.onlyText("id", "This session"),
       memories: flag.list("ids", "These memories, and the events that they quote"),

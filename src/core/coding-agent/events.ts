@@ -27,7 +27,10 @@ export type AgentCall = ToolCallEvent & { id: string; session: string };
 const longestMessage = 100_000;
 
 /** What a hook event adds to its session, if anything. A message gets its id from `messageId`. */
-export async function agentEvent(hook: HookEvent, { redact = true } = {}): Promise<AgentMessage | AgentCall | undefined> {
+export async function agentEvent(
+  hook: HookEvent,
+  { redact = true } = {},
+): Promise<AgentMessage | AgentCall | undefined> {
   switch (hook.hook_event_name) {
     case "UserPromptSubmit":
       return message(hook.session_id, "user", hook.prompt, redact);
