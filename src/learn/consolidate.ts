@@ -62,7 +62,7 @@ async function caseOf(input: LearnInput, draft: Draft, before: Case[]): Promise<
   const text = target.kind === "fact" ? (draft.retracts ?? String(fragment)) : undefined;
   if (text === undefined || !input.consolidate) return { draft, text, candidates: [] };
   const threshold = input.config.duplicateSimilarity ?? 0.95;
-  const stored = (await input.known.factsLike(text)).slice(0, candidatesPerFact).map(
+  const stored = (await input.known.factsLike(text, candidatesPerFact)).slice(0, candidatesPerFact).map(
     (fact): Candidate => ({
       text: fact.text,
       source: fact.id,

@@ -3,11 +3,12 @@ import type { Model } from "../core/contracts.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Entity } from "../core/memory.ts";
 import type { ProfileSchema } from "../core/profile-schema.ts";
-import type { SourceEvent } from "../core/proposal.ts";
+import type { FactParts, SourceEvent } from "../core/proposal.ts";
 
-export interface KnownFact {
+export interface KnownFact extends FactParts {
   id: string;
   text: string;
+  happenedOn?: string;
   /** When its newest claim was said. It can be later than the events being learned. */
   saidAt: number;
   /** Its cosine with the text asked about. Undefined without an embedder. */
@@ -25,8 +26,11 @@ export interface RetiredFact {
 
 /** What learning may ask about the scope. It never touches the store itself. */
 export interface Known {
-  /** The scope's current facts nearest to a text, by keyword and meaning, best first. */
-  factsLike(text: string): Promise<KnownFact[]>;
+  /**
+   * The scope's current facts, those nearest to a text first: by entity, cue, keyword and meaning. The newest fill
+   * what room is left, so fewer than `limit` means all of them.
+   */
+  factsLike(text: string, limit: number): Promise<KnownFact[]>;
   /** Facts that were retired after these events were said. Saying one of them is history, not news. */
   retired: RetiredFact[];
   /** The entities that a text names, and the user's own. */

@@ -67,6 +67,7 @@ export function summarize(input: SummaryInput): Promise<Learned> {
           fragment: points.map(({ text }) => text),
           // A claim is dated by its quotes, so one that only carries points forward cites the last turn read.
           quotes: quotesOf(excerpts.length ? excerpts : [whole(last)]),
+          pointQuotes: points.map((point) => quotesOf(point.excerpts)),
           inputs: { events, ...(previous && { memories: [previous.memory] }) },
           prompt: model.small ? smallVersion : summarizeVersion,
         },
