@@ -55,26 +55,29 @@ export async function ask({ model, signal }: Asker, prompt: Prompt, maxTokens = 
   return text;
 }
 
-/** Runs work again in a smaller window each time the model finds a prompt too large. */
+/** Runs work again in a smaller window each time the model finds a prompt too large. No prompt that large is sent again. */
 export async function shrinking<Result>(model: Model, work: (model: Model) => Promise<Result>): Promise<Result> {
-  let refused: number | undefined;
-  const watched = (contextTokens: number): Model => ({
-    id: model.id,
-    small: model.small,
-    contextTokens,
-    generate: (request) =>
-      model.generate(request).catch((error) => {
-        if (error instanceof IngatError && error.code === "too_large") refused = sizeOf(request) + request.maxTokens;
-        throw error;
-      }),
-  });
-  for (let window = model.contextTokens; ; ) {
-    refused = undefined;
+  let refusal: { tokens: number; error: IngatError } | undefined;
+  let needed = 0;
+  const generate: Model["generate"] = async (request) => {
+    const tokens = sizeOf(request);
     try {
-      return await work(watched(window));
+      if (refusal && tokens >= refusal.tokens) throw refusal.error;
+      return await model.generate(request);
     } catch (error) {
-      window = Math.floor(Math.min(window, refused ?? 0) * 0.7);
-      if (window < smallestWindow) throw error;
+      if (error instanceof IngatError && error.code === "too_large") {
+        if (error !== refusal?.error || tokens < refusal.tokens) refusal = { tokens, error };
+        needed = tokens + request.maxTokens;
+      }
+      throw error;
+    }
+  };
+  for (let contextTokens = model.contextTokens; ; needed = 0) {
+    try {
+      return await work({ id: model.id, small: model.small, contextTokens, generate });
+    } catch (error) {
+      contextTokens = Math.floor(Math.min(contextTokens, needed) * 0.7);
+      if (contextTokens < smallestWindow) throw error;
     }
   }
 }

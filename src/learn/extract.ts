@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { claimOpShape } from "../core/claim.ts";
-import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import type { Json } from "../core/json.ts";
 import { type Entity, entityTypeShape } from "../core/memory.ts";
 import { ask, fitting, roomFor, windowTooSmall } from "./ask.ts";
 import { groundEntity } from "./ground/entities.ts";
@@ -23,7 +23,11 @@ const entityShape = z.object({
   name: z.string().nullable(),
   type: optional(entityTypeShape),
   aliases: names,
-  attributes: optional(z.custom<JsonObject>(isJsonObject)),
+  attributes: optional(
+    z
+      .array(z.object({ key: z.string(), value: z.custom<Json>() }))
+      .transform((pairs) => Object.fromEntries(pairs.map(({ key, value }) => [key, value]))),
+  ),
 });
 const fieldShape = z.object({
   quotes: citationsShape,

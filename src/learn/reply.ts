@@ -27,7 +27,7 @@ export function readReply(reply: string, keys: readonly string[]): JsonObject {
   if (!found) throw badReply("holds no JSON object of the form asked for");
   const misfiled = Object.values(found).some((list) => Array.isArray(list) && list.some(isJsonObject));
   if (misfiled && !says(found, keys)) throw badReply("has its items under a name that was not asked for");
-  return mapStrings(found, storable) as JsonObject;
+  return found;
 }
 
 /** One of a reply's lists. Leaving it out is the same as leaving it empty. */
@@ -55,9 +55,11 @@ function endOfObject(text: string, start: number): number {
   throw badReply("was cut off");
 }
 
-function parseJson(text: string): unknown {
+/** Undefined for what is not JSON, or nests too deeply to store. */
+export function parseJson(text: string): Json | undefined {
   try {
-    return JSON.parse(text);
+    endOfObject(text, 0);
+    return mapStrings(JSON.parse(text), storable);
   } catch {
     // The parser's message quotes the text, which must not reach a log.
     return undefined;

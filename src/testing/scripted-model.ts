@@ -140,7 +140,12 @@ function extraction(matched: Match[]) {
     retractions: each((rule) =>
       factsOf(rule).flatMap(({ retires, quote }) => (retires ? [{ text: retires, quote }] : [])),
     ),
-    entities: each((rule) => rule.entities ?? []),
+    entities: each(({ entities = [] }) =>
+      entities.map(({ attributes = {}, ...entity }) => ({
+        ...entity,
+        attributes: Object.entries(attributes).map(([key, value]) => ({ key, value })),
+      })),
+    ),
     profile: each(({ profiles = {}, fields = [] }) => [
       ...Object.entries(profiles).flatMap(([profile, values]) =>
         Object.entries(values).map(([field, value]) => ({ field: `${profile}.${field}`, value, quote: undefined })),

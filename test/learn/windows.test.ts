@@ -46,6 +46,17 @@ test("a model that overstates its window is asked again with less", async () => 
   ]);
 });
 
+test("after a prompt was cut, every later one is smaller, and nothing is lost", async () => {
+  const turns = [...Array(20).fill("आज दफ़्तर में बैठक बहुत लंबी चली और मैं देर से घर पहुँचा। ".repeat(3)), "my badge is K-77"];
+  const model = { ...scriptedModel(badge, { contextTokens: 1500 }), contextTokens: 32_000 };
+  expect((await learnFrom(turns, model)).kept).toEqual(["My badge is K-77"]);
+  const sizes = model.calls.map(sizeOf);
+  expect(sizes[0]).toBeGreaterThan(1500);
+  for (const [index, size] of sizes.entries()) {
+    if (size > 1500) expect(Math.max(...sizes.slice(index + 1))).toBeLessThan(size);
+  }
+});
+
 test("a schema too large for one prompt is filled in parts", async () => {
   const model = scriptedModel([{ when: "Lyon", profiles: { p: { field_59: "Lyon" } } }], { contextTokens: 800 });
   expect((await learnFrom(["Lyon"], model, { fields: described(60) })).kept).toEqual(["Lyon"]);

@@ -1,6 +1,7 @@
 import { applyClaim, sameValue } from "../../core/claim.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { backs, contentWords, isNegated, readWords } from "../language/words.ts";
+import { parseJson } from "../reply.ts";
 import type { Reading } from "./doubts.ts";
 import type { Fault } from "./evidence.ts";
 import type { Evidence } from "./support.ts";
@@ -41,9 +42,12 @@ export function isEmpty(value: Json | undefined): value is undefined | null {
 
 /** Mends the slips of form that leave no doubt: "3" for 3, an option in another case, one item for a list. */
 export function fitted(value: Json, schema: JsonObject): Json {
+  // A reply's schema has no place for an object, so one comes as JSON in a string.
+  const written = typeof value === "string" && schema.type !== "string" && /^\s*[[{]/.test(value) && parseJson(value);
+  if (written) return fitted(written, schema);
   if (schema.type === "array") {
     const items = Array.isArray(value) ? value : [value];
-    return items.map((item) => (isJsonObject(schema.items) ? fitted(item, schema.items) : item));
+    return items.map((item) => fitted(item, isJsonObject(schema.items) ? schema.items : {}));
   }
   if (typeof value === "object")
     return Array.isArray(value) && schema.type === "string" && value.every((item) => typeof item === "string")

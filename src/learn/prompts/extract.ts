@@ -6,7 +6,7 @@ import { fitting, type Prompt } from "../ask.ts";
 import { topicNames } from "../ground/facts.ts";
 import { pathOf, type Slot } from "../ground/profile.ts";
 import type { Passage } from "../passages.ts";
-import { jsonPrompt, listOf, objectOf, oneOf, quotes, shown, text } from "./shared.ts";
+import { flag, jsonPrompt, listOf, objectOf, oneOf, quotes, shown, text } from "./shared.ts";
 
 export const extractVersion = "extract/1";
 
@@ -61,9 +61,9 @@ What the user asks you to forget, or says has ended with nothing in its place. "
 }
 
 function entitiesSection({ terse }: Brief): string {
-  if (terse) return `"entities":[{"name","attributes":{},"quotes"}] named people and things`;
+  if (terse) return `"entities":[{"name","attributes":[{"key","value"}],"quotes"}] named people and things`;
   return `"entities": [{"quotes", "name", "type", "attributes", "aliases"}]
-People, products, places and organizations of which something is stated. "type" is one of ${entityTypeShape.options.join(", ")} (such as an animal). A speaker with no name is "name": null; leave out what a profile field already takes. "attributes" maps short English snake_case keys to values in the speaker's words, such as {"relation": "aunt", "city": "Porto"}. Reuse the names and keys of the input's "entities". "aliases" is optional: other names given to the same one.`;
+People, products, places and organizations of which something is stated. "type" is one of ${entityTypeShape.options.join(", ")} (such as an animal). A speaker with no name is "name": "user"; leave out what a profile field already takes. "attributes" lists short English snake_case keys with values in the speaker's words, such as [{"key": "relation", "value": "aunt"}]. Reuse the names and keys of the input's "entities". "aliases" are other names given to the same one.`;
 }
 
 function profileSection({ slots, terse }: Brief): string {
@@ -74,7 +74,7 @@ function profileSection({ slots, terse }: Brief): string {
   });
   if (terse) return `"profile":[{"field","op":set|add|remove|clear,"value","quotes"}] for:\n${fields.join("\n")}`;
   return `"profile": [{"quotes", "field", "op", "value"}]
-Changes to the user's fields below, in the order said; the input's "profile" has their present values. Leave out any field that the messages do not settle. A request can reveal a field in passing. "op" is "set" (a first or replacing value), "add" (only the new members of a list, be it an array or a comma-separated string), "remove" (members that no longer apply) or "clear" (withdrawn, no value). "value" fits the field's schema. Options, booleans and formatted dates may be inferred where the quote leaves no doubt; all else is in the speaker's words. If several people speak, report only what is clearly the user's.
+Changes to the user's fields below, in the order said; the input's "profile" has their present values. Leave out any field that the messages do not settle. A request can reveal a field in passing. "op" is "set" (a first or replacing value), "add" (only the new members of a list, be it an array or a comma-separated string), "remove" (members that no longer apply) or "clear" (withdrawn, no value). "value" fits the field's schema; write an object as a string of JSON. Options, booleans and formatted dates may be inferred where the quote leaves no doubt; all else is in the speaker's words. If several people speak, report only what is clearly the user's.
 ${fields.join("\n")}`;
 }
 
@@ -88,22 +88,39 @@ function examplesSection({ examples = [] }: LearningConfig, budget: number): str
   return lines.length ? `Examples of which facts to keep (never report these):\n${lines.join("\n")}` : "";
 }
 
+/** Any value can be written as text, an object as its JSON. The plainer types are offered where a field has them. */
+function valueSchema(slots: Slot[]): JsonObject {
+  const has = (...types: string[]) => slots.some(({ field }) => types.includes(String(field.schema.type)));
+  const others = [
+    has("number", "integer") && { type: "number" },
+    has("boolean") && flag,
+    has("array") && listOf(text),
+  ].filter((schema) => schema !== false);
+  return others.length ? { anyOf: [text, ...others] } : text;
+}
+
 function replySchema({ facts, entities, slots, config }: Brief): JsonObject {
   const entity = {
     quotes,
-    name: { type: ["string", "null"] },
+    name: text,
     type: oneOf(entityTypeShape.options),
-    attributes: { type: "object" },
+    attributes: listOf(objectOf({ key: text, value: text })),
+    aliases: listOf(text),
   };
   return objectOf({
     ...(facts && {
       facts: listOf(objectOf({ quotes, text, topics: listOf(oneOf(topicNames(config))) })),
       retractions: listOf(objectOf({ quotes, text })),
     }),
-    ...(entities && { entities: listOf(objectOf(entity, { aliases: listOf(text) })) }),
+    ...(entities && { entities: listOf(objectOf(entity)) }),
     ...(slots.length > 0 && {
       profile: listOf(
-        objectOf({ quotes, field: oneOf(slots.map(pathOf)), op: oneOf(claimOpShape.options) }, { value: {} }),
+        objectOf({
+          quotes,
+          field: oneOf(slots.map(pathOf)),
+          op: oneOf(claimOpShape.options),
+          value: valueSchema(slots),
+        }),
       ),
     }),
   });

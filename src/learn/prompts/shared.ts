@@ -39,16 +39,13 @@ export function jsonPrompt(task: string, instructions: string, input: object, sc
 
 export const text = { type: "string" };
 export const integer = { type: "integer" };
+export const flag = { type: "boolean" };
 export const oneOf = (options: string[]): JsonObject => ({ type: "string", enum: options });
 export const listOf = (items: JsonObject): JsonObject => ({ type: "array", items });
 
-export function objectOf(required: JsonObject, optional: JsonObject = {}): JsonObject {
-  return {
-    type: "object",
-    properties: { ...required, ...optional },
-    required: Object.keys(required),
-    additionalProperties: false,
-  };
+/** Closed, with every key required, as OpenAI's strict mode asks. An empty text or list stands for nothing. */
+export function objectOf(properties: JsonObject): JsonObject {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
 }
 
 export const quotes = listOf(objectOf({ n: integer, text }));

@@ -1,9 +1,9 @@
 import type { ModelMessage } from "../../core/contracts.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Prompt } from "../ask.ts";
-import { objectOf } from "./shared.ts";
+import { objectOf, oneOf } from "./shared.ts";
 
-export const smallVersion = "small/1";
+export const smallVersion = "small/2";
 
 /** A small model follows examples better than instructions. */
 function byExample(
@@ -25,7 +25,7 @@ function byExample(
 }
 
 const phrase = (maxLength: number) => ({ type: "string", maxLength });
-const verdict = objectOf({ answer: { enum: ["yes", "no"] } });
+const verdict = objectOf({ answer: oneOf(["yes", "no"]) });
 const [yes, no] = ['{"answer": "yes"}', '{"answer": "no"}'];
 
 export function fillPrompt(fields: { key: string; meaning: string }[], lines: string[]): Prompt {
@@ -40,10 +40,10 @@ Assistant: We only have green tea. Is that fine?
 User: Yes.`;
   return byExample(
     "fill",
-    "Fill in the fields that the user states, as JSON. Copy their words. Leave out the other fields.",
-    [[example, '{"city": "Porto", "drink": "green tea"}']],
+    "Fill in the fields that the user states, as JSON. Copy their words. Leave the other fields empty.",
+    [[example, '{"pet": "", "city": "Porto", "drink": "green tea", "day": ""}']],
     `Fields:\n${fields.map(({ key, meaning }) => `${key}: ${meaning}`).join("\n")}\n\n${lines.join("\n")}`,
-    objectOf({}, Object.fromEntries(fields.map(({ key }) => [key, phrase(70)]))),
+    objectOf(Object.fromEntries(fields.map(({ key }) => [key, phrase(70)]))),
   );
 }
 
