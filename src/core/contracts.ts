@@ -30,6 +30,7 @@ export interface ModelReply {
 /**
  * A language model. `generate` rejects with `bad_model_reply` when the reply was cut off, `too_large`
  * when the input did not fit, `model_unavailable` on a passing fault, and `model_refused` when a retry cannot help.
+ * An error's `retryAfterMs` says how long the model should be left alone.
  */
 export interface Model {
   /** Recorded with each claim. Never holds a secret. */
@@ -54,6 +55,8 @@ export interface EmbedderRuntime extends Omit<Embedder, "dimensions"> {
   readonly dimensions: number | undefined;
   /** Its first call also loads a model, and so deserves more patience. */
   readonly loadsFirst: boolean;
+  /** How long one request for documents may take. An embedder in this process has no limit of its own. */
+  readonly timeoutMs?: number;
   /** Cuts a text into pieces that the model reads whole. */
   windows(text: string): Promise<string[]>;
   close(): Promise<void>;

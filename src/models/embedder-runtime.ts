@@ -1,6 +1,7 @@
 import type { EmbedderRuntime } from "../core/contracts.ts";
 import { IngatError, messageOf } from "../core/errors.ts";
 import type { EmbedderTraits } from "./options.ts";
+import { retryAfterIn } from "./retry-after.ts";
 import { cutWindows } from "./windows.js";
 
 export type Purpose = "query" | "document";
@@ -10,6 +11,7 @@ export interface EmbedderSource {
   id: string;
   dimensions?: number;
   loadsFirst?: boolean;
+  timeoutMs?: number;
   /** The most texts in one call of `embed`. */
   batchSize(): number | Promise<number>;
   embed(texts: string[], purpose: Purpose, signal: AbortSignal): Promise<unknown>;
@@ -54,7 +56,7 @@ export function embedderRuntime(source: EmbedderSource, traits: EmbedderTraits =
       if (closing.signal.aborted) throw new IngatError("closed", "The embedder is closed.");
       throw new IngatError("embedder_unavailable", `The embedder ${source.id} failed. ${messageOf(error)}`, {
         cause: error,
-        retryAfterMs: error instanceof IngatError ? error.retryAfterMs : undefined,
+        retryAfterMs: retryAfterIn(error),
       });
     }
   }
@@ -62,6 +64,7 @@ export function embedderRuntime(source: EmbedderSource, traits: EmbedderTraits =
   return {
     id: source.id + (documentPrefix && ` (${documentPrefix.trim()})`),
     loadsFirst: source.loadsFirst ?? false,
+    timeoutMs: source.timeoutMs,
     get dimensions() {
       return dimensions;
     },

@@ -1,5 +1,5 @@
 import type { Model } from "../core/contracts.ts";
-import { IngatError } from "../core/errors.ts";
+import { IngatError, messageOf } from "../core/errors.ts";
 import { checkOption, has, optionShapes } from "./check-options.ts";
 import type { ProgressHooks } from "./local/hub.ts";
 import { llamaModel } from "./local/llama.ts";
@@ -8,6 +8,8 @@ import type { ModelOption, ModelTraits } from "./options.ts";
 import { aiSdkChat } from "./remote/ai-sdk.ts";
 import { chatModel } from "./remote/chat.ts";
 import { endpointChat } from "./remote/openai.ts";
+import { retryAfterIn } from "./retry-after.ts";
+import { soundsSmall } from "./small.ts";
 
 /** Ollama's default window, past which it cuts a prompt without an error. */
 const selfHosted = { contextTokens: 4096, timeoutMs: 300_000 };
@@ -20,7 +22,7 @@ export function resolveModel(option: ModelOption | undefined, hooks: ProgressHoo
   if (option === "local") return inProcessModel(option, {}, hooks);
   if (has(option, "generate")) {
     checkOption("model", optionShapes.ownModel, option);
-    return option;
+    return ownModel(option);
   }
   if (has(option, "doGenerate")) {
     const { provider, modelId } = checkOption("model", optionShapes.aiSdk, option);
@@ -37,6 +39,28 @@ export function resolveModel(option: ModelOption | undefined, hooks: ProgressHoo
     "invalid_input",
     'model: expected { url, name, apiKey }, an AI SDK language model object, "local", { gguf } or false.',
   );
+}
+
+/** The caller's model, whose client may throw a `Retry-After` in an error of its own. */
+function ownModel(model: Model): Model {
+  return {
+    id: model.id,
+    contextTokens: model.contextTokens,
+    small: model.small,
+    async generate(request) {
+      try {
+        return await model.generate(request);
+      } catch (cause) {
+        const retryAfterMs = retryAfterIn(cause);
+        if (cause instanceof IngatError || retryAfterMs === undefined) throw cause;
+        throw new IngatError("model_unavailable", `The model ${model.id} failed: ${messageOf(cause)}`, {
+          cause,
+          retryAfterMs,
+        });
+      }
+    },
+    close: async () => model.close?.(),
+  };
 }
 
 function modelFromEnvironment(): Model | undefined {
@@ -84,10 +108,4 @@ function inProcessModel(source: WeightsSource, traits: ModelTraits, { onProgress
       await model.close?.();
     },
   };
-}
-
-/** Whether a name such as `llama3.2:3b` or `SmolLM2-135M` gives fewer than four billion parameters. */
-function soundsSmall(name: string): boolean {
-  const [, billions, millions] = /(?<![a-z\d.])(?:(\d+(?:\.\d+)?)b|(\d{2,3})m)(?![a-z\d])/i.exec(name) ?? [];
-  return millions !== undefined || Number(billions) < 4;
 }

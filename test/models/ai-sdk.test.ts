@@ -1,9 +1,12 @@
 import { inspect } from "node:util";
+import { createCohere } from "@ai-sdk/cohere";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { APICallError } from "@ai-sdk/provider";
+import { RetryError } from "ai";
 import { MockEmbeddingModelV3, MockLanguageModelV3 } from "ai/test";
 import { expect, test } from "vitest";
 import { resolveEmbedder, resolveModel } from "../../src/models/index.ts";
-import { rejection } from "./loopback.ts";
+import { jsonApi, rejection } from "./loopback.ts";
 
 const schema = { type: "object" };
 const messages = [
@@ -66,6 +69,45 @@ test("passes Retry-After on, but not the request that the SDK's error holds", as
   const error = await rejection(resolveModel(new MockLanguageModelV3({ doGenerate })).generate(request));
   expect(error).toMatchObject({ code: "model_unavailable", retryAfterMs: 60_000 });
   expect(inspect(error, { depth: 9 })).not.toContain("K-77");
+});
+
+test.each([
+  ["a client's error", Object.assign(new Error("429"), { headers: new Headers({ "retry-after": "60" }) })],
+  ["a wrapped one", new Error("Gateway", { cause: callError(429, "Slow down", { "retry-after": "60" }) })],
+  ["the SDK's last try", new RetryError({ message: "", errors: [callError(429, "", { "retry-after": "60" })] })],
+])("Retry-After in %s reaches the caller from every kind of model and embedder", async (_, error) => {
+  const fail = () => Promise.reject(error);
+  const documents = [["a"], { purpose: "document" }];
+  const calls = [
+    resolveModel({ id: "own", contextTokens: 999, small: false, generate: fail }).generate(request),
+    resolveModel(new MockLanguageModelV3({ doGenerate: fail })).generate(request),
+    resolveEmbedder({ id: "own", dimensions: 2, embed: fail }).embed(...documents),
+    resolveEmbedder(new MockEmbeddingModelV3({ doEmbed: fail })).embed(...documents),
+  ];
+  for (const failure of await Promise.all(calls.map(rejection)))
+    expect(failure).toMatchObject({ retryable: true, retryAfterMs: 60_000 });
+});
+
+test.each([
+  [
+    "Cohere",
+    createCohere,
+    { embeddings: { float: [[1, 0]] }, meta: { billed_units: { input_tokens: 1 } } },
+    "input_type",
+    ["search_document", "search_query"],
+  ],
+  [
+    "Google",
+    createGoogleGenerativeAI,
+    { embedding: { values: [1, 0] } },
+    "taskType",
+    ["RETRIEVAL_DOCUMENT", "RETRIEVAL_QUERY"],
+  ],
+])("%s's embedder is told documents from queries", async (_, create, body, key, expected) => {
+  const { url, requests } = await jsonApi(() => ({ body }));
+  const embedder = resolveEmbedder(create({ baseURL: url, apiKey: "unused" }).embedding("m"));
+  for (const purpose of ["document", "query"]) await embedder.embed(["a"], { purpose });
+  expect(requests.map(({ body }) => body[key])).toEqual(expected);
 });
 
 test("an abort ends the call even when the provider ignores it", async () => {

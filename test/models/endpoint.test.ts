@@ -42,6 +42,14 @@ test.each(["/", "/chat/completions"])("a URL that ends in %s reaches the same ro
   expect(requests[0].path).toBe("/v1/chat/completions?api-version=1");
 });
 
+test("asks for strict mode only with a schema that it takes", async () => {
+  const { model, requests } = await endpoint(() => says("{}"));
+  const closed = { ...schema, required: ["city"], additionalProperties: false };
+  for (const each of [closed, schema, { ...closed, properties: { city: {} } }])
+    await model.generate({ ...request, schema: each });
+  expect(requests.map(({ body }) => body.response_format.json_schema.strict)).toEqual([true, false, false]);
+});
+
 describe("what a server accepts", () => {
   test("falls from a schema to JSON mode to the prompt alone, and remembers", async () => {
     const { model, requests } = await endpoint((body) =>
@@ -131,19 +139,9 @@ describe("replies", () => {
     const { model } = await endpoint((_, nth) => says("{}", { usage: { prompt_tokens: counts[nth - 1] } }));
     const long = { ...request, messages: [{ role: "user", content: "word ".repeat(5000) }] };
     const cut = await rejection(model.generate(long));
-    expect(cut).toMatchObject({ code: "bad_model_reply", message: expect.stringContaining("contextTokens") });
+    expect(cut).toMatchObject({ code: "too_large", message: expect.stringContaining("contextTokens") });
     expect((await model.generate(long)).usage.inputTokens).toBe(4800);
     expect((await model.generate(long)).usage.inputTokens).toBeGreaterThan(4900);
-  });
-
-  test("Ollama's count gives away even a slight cut, so that learning can split the input", async () => {
-    const counts = [4096, 4311];
-    const { model } = await endpoint((_, nth) => ({
-      body: { ...says("{}", { usage: { prompt_tokens: counts[nth - 1] } }).body, system_fingerprint: "fp_ollama" },
-    }));
-    const full = { ...request, messages: [{ role: "user", content: "word ".repeat(3900) }] };
-    await expect(model.generate(full)).rejects.toMatchObject({ code: "too_large" });
-    expect((await model.generate(full)).text).toBe("{}");
   });
 });
 
@@ -184,6 +182,29 @@ describe("faults", () => {
     await expect(model.generate(request)).rejects.toMatchObject({ code: "model_unavailable", retryAfterMs: 90_000 });
     expect(arrivals).toHaveLength(2);
     expect(arrivals[1] - arrivals[0]).toBeGreaterThan(900);
+  });
+
+  test.each([
+    ["a short wait", { ...fails(429, "Slow down"), headers: { "retry-after-ms": "20" } }, 20, 2],
+    ["no wait", fails(429, "Slow down"), 10_000, 2],
+    ["a wait on a 503", { ...fails(503, "Busy"), headers: { "retry-after": "60" } }, 60_000, 1],
+    ["a wait inside a 200", { ...fails(200, "Busy", { code: 429 }), headers: { "retry-after": "60" } }, 60_000, 1],
+    ["Gemini's wait", fails(429, "Quota", { details: [{ retryDelay: "37s" }] }), 37_000, 1],
+  ])("a rate limit with %s tells the caller how long to pause", async (_, reply, retryAfterMs, calls) => {
+    const { model, requests } = await endpoint(() => reply);
+    await expect(model.generate(request)).rejects.toMatchObject({ code: "model_unavailable", retryAfterMs });
+    expect(requests).toHaveLength(calls);
+  });
+
+  test("a server's own words come through, and its echo of plain words does not", async () => {
+    const content = "The rate is high, so please try the server later. It is not for you.";
+    const told = async (said) => {
+      const { model } = await endpoint(() => fails(400, said));
+      return (await rejection(model.generate({ ...request, messages: [{ role: "user", content }] }))).message;
+    };
+    for (const said of ["The server is overloaded, please try again later", "Rate limit reached for requests"])
+      expect(await told(said)).toContain(said);
+    expect(await told("Unparsable: It is not for you")).toMatch(/Unparsable: …\.$/);
   });
 
   test("a server that is down is named, with the cause", async () => {

@@ -1,5 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -32,7 +33,7 @@ export async function jsonApi(answer) {
   const origin = await listen(async (request, response) => {
     const body = await json(request);
     requests.push({ path: request.url, headers: request.headers, body });
-    const reply = answer(body, requests.length);
+    const reply = await answer(body, requests.length);
     if (!reply) return;
     response.writeHead(reply.status ?? 200, reply.headers);
     response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
@@ -44,6 +45,22 @@ export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "ingat-models-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** A self-signed certificate for these host names. `path` is its file. */
+export function privateCertificate(...hosts) {
+  const [key, path] = ["key.pem", "cert.pem"].map((name) => join(scratchFolder(), name));
+  const flags = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=test".split(" ");
+  const names = `subjectAltName=${hosts.map((host) => `DNS:${host}`).join()}`;
+  execFileSync("openssl", [...flags, "-addext", names, "-keyout", key, "-out", path], { stdio: "ignore" });
+  return { key: readFileSync(key), cert: readFileSync(path), path };
+}
+
+/** Starts any kind of server for the length of one test. Returns its port. */
+export async function portOf(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return server.address().port;
 }
 
 export const rejection = (promise) =>

@@ -31,6 +31,12 @@ test.each([
   ["Qwen3-30B-A3B", false],
   ["Qwen2.5-7B-Instruct-1M", false],
   ["gpt-4o-mini", false],
+  ["gpt-4o-us-east-1b", false],
+  ["claude-sonnet-team-2b", false],
+  ["chat-ap-southeast-2b", false],
+  ["eu-west-1b/llama-3.3-70b", false],
+  ["eu-west-1b/llama-3.2-3b", true],
+  ["Qwen3-1.7B-Claude-distill", true],
 ])("%s is small: %s, unless the caller says otherwise", (name, small) => {
   expect(resolveModel({ url, name }).small).toBe(small);
   expect(resolveModel({ url, name, small: !small }).small).toBe(!small);

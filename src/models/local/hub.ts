@@ -3,7 +3,8 @@ import { createReadStream } from "node:fs";
 import { open, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Progress } from "../../core/contracts.ts";
-import { IngatError, messageOf } from "../../core/errors.ts";
+import { IngatError } from "../../core/errors.ts";
+import { proxiedFetch, reasonOf } from "../proxy.ts";
 import { cacheFolder, makeOnce } from "./cache.ts";
 
 export interface ProgressHooks {
@@ -60,8 +61,8 @@ export function hubFile(source: HubRepo, file: string, hooks: DownloadHooks): Pr
       }
       await rename(part, path);
     } catch (error) {
-      const reason = messageOf(error instanceof TypeError && error.cause ? error.cause : error);
-      const advice = "Check the network, or set HF_ENDPOINT to a mirror.";
+      const reason = reasonOf(error);
+      const advice = "Check the network, or set HTTPS_PROXY to your proxy or HF_ENDPOINT to a mirror.";
       throw new IngatError(
         "download_failed",
         `Could not download ${name}: ${reason}.${error instanceof HubRefusal ? "" : ` ${advice}`}`,
@@ -88,7 +89,7 @@ function hubHeaders(): Record<string, string> {
 async function askFingerprint(start: URL, signal: AbortSignal): Promise<Fingerprint> {
   let url = start;
   for (let hop = 0; hop < 5; hop++) {
-    const response = await fetch(url, {
+    const response = await proxiedFetch(url, {
       method: "HEAD",
       headers: hubHeaders(),
       redirect: "manual",
@@ -127,7 +128,7 @@ async function downloadRest(url: URL, part: string, from: number, report: (done:
   const giveUp = () => silence.abort(new Error("the hub stopped answering"));
   let timer = setTimeout(giveUp, answerMs);
   try {
-    const response = await fetch(url, {
+    const response = await proxiedFetch(url, {
       headers: { ...hubHeaders(), ...(from > 0 && { range: `bytes=${from}-` }) },
       signal: AbortSignal.any([signal, silence.signal]),
     });

@@ -26,10 +26,13 @@ export function grammarOf(schema: JsonObject): string {
 
   function ruleFor(node: Json | undefined): string {
     if (!isJsonObject(node)) return "value";
+    if (Array.isArray(node.anyOf)) return named(node.anyOf.map(ruleFor).join(" | "));
+    if (node.const !== undefined) return named(literal(node.const));
     if (Array.isArray(node.enum)) return named(node.enum.map(literal).join(" | "));
     if (Array.isArray(node.type)) return named(node.type.map((type) => ruleFor({ ...node, type })).join(" | "));
     if (node.type === "string" && node.maxLength) return named(`"\\"" char{0,${node.maxLength}} "\\""`);
     if (node.type === "array") {
+      if (node.maxItems === 0) return named('"[]"');
       const item = ruleFor(node.items);
       const more = typeof node.maxItems === "number" ? `{0,${node.maxItems - 1}}` : "*";
       return named(`"[" (${item} (${comma} ${item})${more})? "]"`);

@@ -1,9 +1,11 @@
 import { IngatError, messageOf } from "../../core/errors.ts";
-import type { EmbedderSource } from "../embedder-runtime.ts";
+import type { EmbedderSource, Purpose } from "../embedder-runtime.ts";
 import type { AiSdkEmbeddingModel, AiSdkLanguageModel } from "../options.ts";
+import { retryAfterIn } from "../retry-after.ts";
 import type { ChatCall, ChatProvider, Completion } from "./chat.ts";
 import { remoteEmbedder } from "./embeddings.ts";
 import { ProviderFault } from "./faults.ts";
+import { isStrict } from "./strict.ts";
 
 /** Specification v2 has plain numbers and a plain reason; v3 and later nest them. */
 type Count = number | { total?: number; reasoning?: number } | undefined;
@@ -17,7 +19,6 @@ interface Generated {
 interface CallError {
   name?: string;
   statusCode?: number;
-  responseHeaders?: Record<string, string>;
   data?: { error?: { code?: unknown } };
 }
 
@@ -34,7 +35,8 @@ export function aiSdkChat(model: AiSdkLanguageModel): ChatProvider {
     secrets: [],
     async complete(call, abortSignal) {
       const options = { ...callOptions(call), abortSignal } as never;
-      return completionOf((await asking(name, () => model.doGenerate(options))) as Generated);
+      const generated = (await asking(name, () => model.doGenerate(options))) as Generated;
+      return { ...completionOf(generated), ollama: /ollama/i.test(model.provider) };
     },
   };
 }
@@ -48,11 +50,26 @@ export function aiSdkEmbedder(model: AiSdkEmbeddingModel): EmbedderSource {
     get batchSize() {
       return Promise.resolve(model.maxEmbeddingsPerCall).then((most) => Math.min(most || 64, 256));
     },
-    async embed(values, abortSignal) {
-      const reply = await asking(name, () => model.doEmbed({ values, abortSignal } as never));
+    async embed(values, purpose, abortSignal) {
+      const providerOptions = purposeOptions(purpose);
+      const reply = await asking(name, () => model.doEmbed({ values, providerOptions, abortSignal } as never));
       return (reply as { embeddings: unknown[] }).embeddings;
     },
   });
+}
+
+/** The specification has no purpose, so each provider is told in its own words, and reads only its own key. */
+function purposeOptions(purpose: Purpose) {
+  const query = purpose === "query";
+  const inputType = `search_${purpose}`;
+  const taskType = query ? "RETRIEVAL_QUERY" : "RETRIEVAL_DOCUMENT";
+  return {
+    cohere: { inputType },
+    bedrock: { inputType, embeddingPurpose: query ? "GENERIC_RETRIEVAL" : "GENERIC_INDEX" },
+    google: { taskType },
+    vertex: { taskType },
+    voyage: { inputType: purpose },
+  };
 }
 
 function callOptions({ task, messages, schema, maxTokens, dialect }: ChatCall) {
@@ -69,12 +86,11 @@ function callOptions({ task, messages, schema, maxTokens, dialect }: ChatCall) {
     maxOutputTokens: maxTokens,
     temperature: dialect.temperature ? 0 : undefined,
     responseFormat: schema && formats[dialect.format],
-    // OpenAI's strict mode refuses a schema with optional fields.
-    providerOptions: { openai: { strictJsonSchema: false } },
+    providerOptions: { openai: { strictJsonSchema: isStrict(schema) } },
   };
 }
 
-function completionOf({ content, finishReason, usage }: Generated): Completion {
+function completionOf({ content, finishReason, usage }: Generated): Omit<Completion, "ollama"> {
   const { inputTokens, outputTokens, reasoningTokens, cachedInputTokens = 0 } = usage ?? {};
   const reasoning = typeof outputTokens === "object" ? outputTokens?.reasoning : reasoningTokens;
   return {
@@ -95,12 +111,12 @@ async function asking(name: string, call: () => PromiseLike<unknown>): Promise<u
   try {
     return await call();
   } catch (error) {
-    const { name: kind, statusCode, responseHeaders, data }: CallError = error instanceof Error ? error : {};
+    const { name: kind, statusCode, data }: CallError = error instanceof Error ? error : {};
     if (kind === "AI_LoadAPIKeyError" || kind === "AI_LoadSettingError") {
       throw new IngatError("model_refused", `${name}: ${messageOf(error)}`);
     }
     // A 200 that the provider could not read is a passing fault, not a refusal.
     const status = kind === "AI_UnsupportedFunctionalityError" ? 400 : statusCode === 200 ? 502 : statusCode;
-    throw new ProviderFault(`${messageOf(error)} ${data?.error?.code ?? ""}`, status, new Headers(responseHeaders));
+    throw new ProviderFault(`${messageOf(error)} ${data?.error?.code ?? ""}`, status, retryAfterIn(error));
   }
 }

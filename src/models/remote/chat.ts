@@ -1,5 +1,6 @@
 import type { Model, ModelMessage, ModelReply, ModelRequest } from "../../core/contracts.ts";
 import { IngatError } from "../../core/errors.ts";
+import { wasCut } from "./cut-prompt.ts";
 import { kindOf, ProviderFault, publicError } from "./faults.ts";
 import { withRetries } from "./retry.ts";
 
@@ -24,8 +25,8 @@ export interface Completion {
   reasoned: boolean;
   inputTokens: number | undefined;
   outputTokens: number | undefined;
-  /** The server cuts a prompt to its window, and the count of input tokens is the size of one. */
-  atWindow?: boolean;
+  /** The server is known to be Ollama, which cuts a long prompt in silence. */
+  ollama: boolean;
 }
 
 export interface ChatProvider {
@@ -53,24 +54,37 @@ export function chatModel({ timeoutMs, ...traits }: Settings, provider: ChatProv
   };
 
   async function negotiate(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
-    const patience = { provider: provider.name, timeoutMs, retries: 2, signal };
+    const policy = { provider: provider.name, timeoutMs, retries: 2, signal };
+    const send = (call: ChatCall) => withRetries(policy, (signal) => provider.complete(call, signal));
+    const sent = [...provider.secrets, ...request.messages.map(({ content }) => content)];
+    const recount = (call: ChatCall) =>
+      send(lengthened(call)).then(
+        ({ inputTokens }) => inputTokens || undefined,
+        (error) => {
+          if (!(error instanceof ProviderFault)) throw error;
+          // A server that refuses the longer prompt outright does not cut in silence.
+          if (kindOf(error) !== "passing") return undefined;
+          throw publicError(error, provider.name, sent);
+        },
+      );
     let call = callFor(request, known);
     for (;;) {
       let completion: Completion;
       try {
-        completion = withoutThinking(await withRetries(patience, (signal) => provider.complete(call, signal)));
+        completion = withoutThinking(await send(call));
       } catch (error) {
         if (!(error instanceof ProviderFault)) throw error;
         const next = giveWay(request, call, error);
-        const sent = [...provider.secrets, ...request.messages.map(({ content }) => content)];
         if (!next) throw publicError(error, provider.name, sent);
         call = next;
         continue;
       }
       const hadNoRoomToReason = completion.reasoned && !call.dialect.reasons;
       known = { ...call.dialect, reasons: call.dialect.reasons || completion.reasoned };
-      if (completion.ending !== "length" || !hadNoRoomToReason)
-        return accept(completion, request, provider.name, traits.contextTokens);
+      if (completion.ending !== "length" || !hadNoRoomToReason) {
+        const server = { name: provider.name, contextTokens: traits.contextTokens, recount: () => recount(call) };
+        return accept(completion, request, server);
+      }
       call = callFor(request, known);
     }
   }
@@ -101,6 +115,14 @@ function callFor({ task, messages, schema, maxTokens }: ModelRequest, dialect: D
     messages: schema && dialect.format !== "json_schema" ? askingForJson(turns) : turns,
     maxTokens: maxTokens + (dialect.reasons ? reasoningTokens : 0),
   };
+}
+
+/** The same call with a few more words at its end, where a prefix cache makes them cheap, and next to no reply. */
+function lengthened(call: ChatCall): ChatCall {
+  const messages = call.messages.map((message, i, all) =>
+    i < all.length - 1 ? message : { ...message, content: `${message.content}\nThat is all.` },
+  );
+  return { ...call, messages, maxTokens: 1 };
 }
 
 /** Gemma has no such role, and its turns must alternate, so the instructions open the user's first. */
@@ -158,31 +180,28 @@ function withoutThinking(completion: Completion): Completion {
 async function accept(
   completion: Completion,
   request: ModelRequest,
-  provider: string,
-  window: number,
+  {
+    name: provider,
+    contextTokens,
+    recount,
+  }: { name: string; contextTokens: number; recount(): Promise<number | undefined> },
 ): Promise<ModelReply> {
   // The tokenizer is slow to load, and a process that never learns has no use for it.
   const { countTokens } = await import("../../core/tokens.ts");
-  const { text, ending, inputTokens, outputTokens } = completion;
+  const { text, ending, inputTokens, outputTokens, reasoned, ollama } = completion;
   const bad = (what: string) => new IngatError("bad_model_reply", `${provider} ${what}.`);
   if (ending === "refusal")
     throw new IngatError("model_refused", `${provider} declined to answer, or filtered its reply.`);
   if (ending === "error") throw new IngatError("model_unavailable", `${provider} failed in the middle of its reply.`);
   const sent = request.messages.reduce((sum, { content }) => sum + countTokens(content), 0);
-  const cutInput = `read ${inputTokens} of about ${sent} tokens, so it cut the input. Set contextTokens to its real window, or widen that (OLLAMA_CONTEXT_LENGTH)`;
-  if (inputTokens && completion.atWindow && (inputTokens < sent || inputTokens === window)) {
-    throw new IngatError("too_large", `${provider} ${cutInput}.`);
+  const written = reasoned ? 0 : (outputTokens ?? 0);
+  if (inputTokens && (await wasCut({ sent, read: inputTokens, written, contextTokens, ollama }, recount))) {
+    throw new IngatError(
+      "too_large",
+      `${provider} cut the prompt to fit its window, after reading ${inputTokens} tokens. Set contextTokens to its real window, or widen that (OLLAMA_CONTEXT_LENGTH).`,
+    );
   }
-  if (inputTokens && wasCut(sent, inputTokens)) throw bad(cutInput);
   if (ending === "length") throw bad("cut its reply off at the token limit");
   if (!text.trim()) throw bad("gave an empty reply");
   return { text, usage: { inputTokens: inputTokens || sent, outputTokens: outputTokens || countTokens(text) } };
-}
-
-/**
- * Tokenizers differ, so only a wide gap counts. A count too small to be anyone's window, for a
- * prompt that fits any default window, is a gateway's placeholder.
- */
-function wasCut(sent: number, read: number): boolean {
-  return read < 0.6 * sent && (read >= 128 || sent > 2048);
 }

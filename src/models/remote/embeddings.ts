@@ -1,4 +1,4 @@
-import type { EmbedderSource } from "../embedder-runtime.ts";
+import type { EmbedderSource, Purpose } from "../embedder-runtime.ts";
 import { kindOf, ProviderFault, publicError } from "./faults.ts";
 import { withRetries } from "./retry.ts";
 
@@ -8,8 +8,11 @@ export interface EmbeddingProvider {
   secrets: string[];
   timeoutMs?: number;
   batchSize: number | PromiseLike<number>;
-  embed(texts: string[], signal: AbortSignal): Promise<unknown[]>;
+  embed(texts: string[], purpose: Purpose, signal: AbortSignal): Promise<unknown[]>;
 }
+
+const queryTimeoutMs = 10_000;
+const documentsTimeoutMs = 60_000;
 
 /** An embedder on the other side of a network. A batch that is refused is halved, and the size that works is kept. */
 export function remoteEmbedder(id: string, provider: EmbeddingProvider): EmbedderSource {
@@ -22,12 +25,12 @@ export function remoteEmbedder(id: string, provider: EmbeddingProvider): Embedde
   ) => {
     // A search falls back to keywords sooner than it waits.
     const { timeoutMs, retries } =
-      purpose === "query" ? { timeoutMs: 10_000, retries: 0 } : { timeoutMs: 60_000, retries: 2 };
-    const patience = { provider: provider.name, timeoutMs: provider.timeoutMs ?? timeoutMs, retries, signal };
+      purpose === "query" ? { timeoutMs: queryTimeoutMs, retries: 0 } : { timeoutMs: documentsTimeoutMs, retries: 2 };
+    const policy = { provider: provider.name, timeoutMs: provider.timeoutMs ?? timeoutMs, retries, signal };
     // OpenAI refuses an empty string.
     const inputs = texts.map((text) => text || " ");
     try {
-      return await withRetries(patience, (signal) => provider.embed(inputs, signal));
+      return await withRetries(policy, (signal) => provider.embed(inputs, purpose, signal));
     } catch (error) {
       if (!(error instanceof ProviderFault)) throw error;
       if (texts.length === 1 || !["too_large", "rejected"].includes(kindOf(error))) {
@@ -41,5 +44,10 @@ export function remoteEmbedder(id: string, provider: EmbeddingProvider): Embedde
     }
   };
 
-  return { id, embed, batchSize: async () => Math.min(await provider.batchSize, largestBatch) };
+  return {
+    id,
+    embed,
+    timeoutMs: provider.timeoutMs ?? documentsTimeoutMs,
+    batchSize: async () => Math.min(await provider.batchSize, largestBatch),
+  };
 }

@@ -1,4 +1,5 @@
 import { type ErrorCode, IngatError } from "../../core/errors.ts";
+import { withoutEchoes } from "./echoes.ts";
 
 /** A provider's own account of a failure. It may quote the request, so it never leaves this folder as it is. */
 export class ProviderFault extends Error {
@@ -6,10 +7,10 @@ export class ProviderFault extends Error {
   readonly status: number | undefined;
   readonly retryAfterMs: number | undefined;
 
-  constructor(said: string, status?: number, headers?: Headers) {
+  constructor(said: string, status?: number, retryAfterMs?: number) {
     super(said.slice(0, 2000));
     this.status = status;
-    this.retryAfterMs = headers && retryAfterMs(headers);
+    this.retryAfterMs = retryAfterMs;
   }
 }
 
@@ -42,31 +43,16 @@ const verdicts: Record<FaultKind, [ErrorCode, string?]> = {
   missing: ["model_refused", "it has no such model or route; check the name, and that the URL ends in /v1"],
 };
 
+/** For a rate limit that names no wait. */
+const rateLimitPauseMs = 10_000;
+
 /** The error that callers see. `sent` is every text and secret of the request. */
 export function publicError(fault: ProviderFault, provider: string, sent: string[]): IngatError {
   const said = fault instanceof ConnectionFault ? fault.message : withoutEchoes(fault.message, sent);
   const [code, reason = said] = verdicts[kindOf(fault)];
   const outcome = fault.status === undefined ? "gave no answer" : `answered ${fault.status}`;
   return new IngatError(code, `${provider} ${outcome}: ${reason || "no reason was given"}.`, {
-    retryAfterMs: fault.retryAfterMs,
+    retryAfterMs:
+      fault.retryAfterMs ?? (fault.status === 429 && code === "model_unavailable" ? rateLimitPauseMs : undefined),
   });
-}
-
-/** Providers quote requests in their errors, and errors end up in logs, where no erasure reaches. */
-function withoutEchoes(said: string, sent: string[]): string {
-  const request = sent.join("\n").toLowerCase();
-  return said
-    .replace(/\\+(u[\da-f]{4}|x[\da-f]{2}|.)|\p{C}/giu, " ")
-    .slice(0, 300)
-    .replace(/[\p{L}\p{M}\p{N}\p{So}]+/gu, (word) => (request.includes(word.toLowerCase()) ? "…" : word))
-    .replace(/…([^\p{L}\p{N}]*…)+/gu, "…")
-    .replace(/\s+/g, " ")
-    .replace(/^ |[. ]+$/g, "");
-}
-
-function retryAfterMs(headers: Headers): number | undefined {
-  const after = headers.get("retry-after") || "?";
-  const waits = [Number(headers.get("retry-after-ms") || "?"), Number(after) * 1000, Date.parse(after) - Date.now()];
-  const wait = waits.find(Number.isFinite);
-  return wait === undefined ? undefined : Math.min(Math.max(wait, 0), 3_600_000);
 }

@@ -1,11 +1,14 @@
 import { z } from "zod";
-import { IngatError, messageOf } from "../../core/errors.ts";
+import { IngatError } from "../../core/errors.ts";
 import { isJsonObject } from "../../core/json.ts";
 import type { EmbedderSource } from "../embedder-runtime.ts";
 import type { Endpoint } from "../options.ts";
+import { proxiedFetch, reasonOf } from "../proxy.ts";
+import { retryAfterOf } from "../retry-after.ts";
 import type { ChatCall, ChatProvider, Completion } from "./chat.ts";
 import { remoteEmbedder } from "./embeddings.ts";
 import { ConnectionFault, ProviderFault } from "./faults.ts";
+import { isStrict } from "./strict.ts";
 
 const tokens = z.number().nonnegative().optional().catch(undefined);
 
@@ -80,13 +83,18 @@ export function endpointEmbedder(endpoint: Endpoint & { dimensions?: number }): 
   }
 
   // 64 windows stay under OpenAI's 2,048 inputs and 300,000 tokens a request, and Gemini's 100 inputs.
-  return { ...remoteEmbedder(model, { ...names, timeoutMs, batchSize: 64, embed }), dimensions };
+  return {
+    ...remoteEmbedder(model, { ...names, timeoutMs, batchSize: 64, embed: (texts, _, signal) => embed(texts, signal) }),
+    dimensions,
+  };
 }
 
 function chatBody({ task, messages, schema, maxTokens, dialect }: ChatCall) {
   const formats = {
-    // Strict mode would make every field required, and a model then fills in what it does not know.
-    json_schema: { type: "json_schema", json_schema: { name: task.replace(/\W/g, "_"), schema, strict: false } },
+    json_schema: {
+      type: "json_schema",
+      json_schema: { name: task.replace(/\W/g, "_"), schema, strict: isStrict(schema) },
+    },
     json_object: { type: "json_object" },
     prompt: undefined,
   };
@@ -113,7 +121,7 @@ function completionOf({ choices, usage, system_fingerprint }: z.output<typeof ch
     reasoned: Boolean(thoughts || usage?.completion_tokens_details?.reasoning_tokens || unlisted),
     inputTokens,
     outputTokens,
-    atWindow: system_fingerprint === "fp_ollama" && Number(inputTokens) % 512 === 0,
+    ollama: system_fingerprint === "fp_ollama",
   };
 }
 
@@ -129,11 +137,16 @@ function route<Reply>(endpoint: Endpoint, path: string, replyShape: z.ZodType<Re
     let response: Response;
     let text: string;
     try {
-      response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body), redirect: "manual", signal });
+      response = await proxiedFetch(url, {
+        method: "POST",
+        headers,
+        body: JSON.stringify(body),
+        redirect: "manual",
+        signal,
+      });
       text = await response.text();
     } catch (error) {
-      const cause = error instanceof Error && error.cause ? error.cause : error;
-      throw new ConnectionFault(`${messageOf(cause)}. Check that it is running`);
+      throw new ConnectionFault(`${reasonOf(error)}. Check that it is running`);
     }
     const { status } = response;
     if (status >= 300 && status < 400) {
@@ -142,13 +155,14 @@ function route<Reply>(endpoint: Endpoint, path: string, replyShape: z.ZodType<Re
       throw new IngatError("model_refused", `${name} answered with a redirect (${status}), ${advice}`);
     }
     const json = parseJson(text);
-    if (!response.ok) throw new ProviderFault(errorText(json) || text, status, response.headers);
+    const wait = () => retryAfterOf(response.headers, text);
+    if (!response.ok) throw new ProviderFault(errorText(json) || text, status, wait());
     const reply = replyShape.safeParse(json);
     if (reply.success) return reply.data;
     // Gateways that have already sent a 200 put the failure in the body.
     if (isJsonObject(json) && json.error) {
       const code = isJsonObject(json.error) ? Number(json.error.code) : 0;
-      throw new ProviderFault(errorText(json), code >= 400 && code < 600 ? code : 502);
+      throw new ProviderFault(errorText(json), code >= 400 && code < 600 ? code : 502, wait());
     }
     throw new IngatError(
       "bad_model_reply",

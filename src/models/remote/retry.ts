@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { IngatError, throwIfAborted } from "../../core/errors.ts";
 import { kindOf, ProviderFault } from "./faults.ts";
 
-export interface Patience {
+export interface RetryPolicy {
   /** Names the other side in errors. */
   provider: string;
   timeoutMs: number;
@@ -13,24 +13,25 @@ export interface Patience {
 /** A longer wait is left to the queue, which holds no worker while it waits. */
 const longestWaitMs = 5000;
 
-/** Tries again after a passing fault, but not after a timeout. */
-export async function withRetries<T>(patience: Patience, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const { retries, signal } = patience;
+/** Tries again after a passing fault, only once when told to slow down, and not after a timeout. */
+export async function withRetries<T>(policy: RetryPolicy, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const { retries, signal } = policy;
   for (let attempt = 0; ; attempt++) {
     try {
-      return await withinTime(patience, call);
+      return await withinTime(policy, call);
     } catch (error) {
       throwIfAborted(signal);
       if (!(error instanceof ProviderFault) || kindOf(error) !== "passing") throw error;
       const wait = error.retryAfterMs ?? 200 * 4 ** attempt * (0.75 + Math.random() / 2);
-      if (attempt >= retries || wait > longestWaitMs) throw error;
+      const throttled = error.status === 429 || error.retryAfterMs !== undefined;
+      if (attempt >= retries || (throttled && attempt > 0) || wait > longestWaitMs) throw error;
       await sleep(wait, undefined, { signal }).catch(() => throwIfAborted(signal));
     }
   }
 }
 
 /** Settles on time even if `call` ignores its signal. */
-function withinTime<T>({ provider, timeoutMs, signal }: Patience, call: (signal: AbortSignal) => Promise<T>) {
+function withinTime<T>({ provider, timeoutMs, signal }: RetryPolicy, call: (signal: AbortSignal) => Promise<T>) {
   throwIfAborted(signal);
   const request = new AbortController();
   const ended = new AbortController();
