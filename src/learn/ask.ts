@@ -12,8 +12,6 @@ export interface Asker {
 const longestReply = 4096;
 /** More than this in one call, and models start to skip things. */
 const longestInput = 3000;
-/** The same for a small model. */
-export const smallWindow = 700;
 const smallestWindow = 200;
 
 export function sizeOf({ messages }: Prompt): number {

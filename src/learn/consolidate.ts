@@ -2,11 +2,10 @@ import type { Learned, Proposal } from "../core/proposal.ts";
 import { comparable } from "../core/text.ts";
 import { type Draft, type Findings, refused } from "./ground/findings.ts";
 import type { LearnInput } from "./input.ts";
-import type { Answer } from "./judge.ts";
+import { canRestate, numberedApart, sameWords, sharedWords, shareWords } from "./language/compare.ts";
 import { retraction } from "./language/lexicon.ts";
 import { isNegated, plain } from "./language/words.ts";
-import type { Question } from "./prompts/consolidate.ts";
-import { canRestate, numberedApart, sameWords, sharedWords, shareWords } from "./twins.ts";
+import type { Answer, Question } from "./prompts/consolidate.ts";
 
 /** A fact that a new one may repeat or contradict: a stored one, or one from earlier in the batch. */
 interface Candidate {
@@ -24,7 +23,7 @@ interface Case {
   text: string | undefined;
   candidates: Candidate[];
   /** Found in code to say the same. */
-  twin?: Candidate;
+  duplicate?: Candidate;
 }
 
 type Address = { id: string } | { follows: string };
@@ -81,14 +80,14 @@ async function caseOf(input: LearnInput, draft: Draft, before: Case[]): Promise<
     .reverse();
   if (draft.retracts) return { draft, text, candidates: [...stored, ...pending] };
   const candidates: Candidate[] = [...stored, ...pending, ...retiredLike(input, draft, text)];
-  const twin = candidates.find(
+  const duplicate = candidates.find(
     (other) =>
       comparable(other.text) === comparable(text) ||
       (other.similar && sameWords(text, other.text) && canRestate(text, other.text)),
   );
-  // A repeat needs no judging, unless something else in the batch may have replaced its twin.
-  const settled = twin && pending.every((other) => comparable(other.text) === comparable(text));
-  return { draft, text, twin, candidates: settled ? [] : candidates };
+  // A repeat needs no judging, unless something else in the batch may have replaced its duplicate.
+  const settled = duplicate && pending.every((other) => comparable(other.text) === comparable(text));
+  return { draft, text, duplicate, candidates: settled ? [] : candidates };
 }
 
 function retiredLike({ known, events }: LearnInput, { proposal }: Draft, text: string): Candidate[] {
@@ -117,7 +116,7 @@ function questionOf({ draft, text, candidates }: Case): Question {
 }
 
 function proposalsOf(
-  { draft, text, candidates, twin }: Case,
+  { draft, text, candidates, duplicate }: Case,
   answer: Answer | undefined,
   addresses: Map<Draft, Address>,
 ): Proposal[] {
@@ -144,7 +143,7 @@ function proposalsOf(
       .map(clear);
   }
 
-  const same = twin ?? alike.find((other) => canRestate(text, other.text));
+  const same = duplicate ?? alike.find((other) => canRestate(text, other.text));
   const main = same ?? conflicts[0];
   const address = main && addressOf(main);
   addresses.set(draft, address ?? { follows: text });

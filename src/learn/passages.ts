@@ -21,6 +21,8 @@ export function isSpeech({ type, role }: SourceEvent): boolean {
   return (type === "message" || type === "decision") && (role === "user" || role === "assistant");
 }
 
+export const isCall = ({ event }: Passage) => event.type === "tool_call" && event.role !== "tool";
+
 /** The events' own words, without the recalled blocks inside them. */
 export function passagesOf(events: SourceEvent[], fresh = true): Passage[] {
   return events.flatMap((event) => {

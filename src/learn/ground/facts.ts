@@ -1,9 +1,8 @@
-import type { LearningConfig } from "../../core/bank.ts";
-import { builtInTopics } from "../../core/bank.ts";
+import { builtInTopics, type LearningConfig } from "../../core/bank.ts";
+import { shareWords } from "../language/compare.ts";
 import { datesIn } from "../language/dates.ts";
 import { languageOf, sentences } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
-import { shareWords } from "../twins.ts";
 import { textOf, whole } from "./evidence.ts";
 import { draftOf, type Findings, refused } from "./findings.ts";
 import { Evidence } from "./support.ts";

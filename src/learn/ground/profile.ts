@@ -8,7 +8,7 @@ import type { Evidence } from "./support.ts";
 import { fitted, isEmpty, isList, labelOf, optionsOf, sift } from "./values.ts";
 
 /** A field of one profile, with its value as it stands while a batch is learned. */
-export interface Slot {
+export interface FieldState {
   profile: string;
   about: string | undefined;
   field: ProfileField;
@@ -20,19 +20,19 @@ export interface FieldChange {
   value?: Json;
 }
 
-export function pathOf({ profile, field }: Slot): string {
+export function pathOf({ profile, field }: FieldState): string {
   return `${profile}.${field.name}`;
 }
 
-/** Checks a change to a field, and applies what passes to the slot. */
-export function groundField(slot: Slot, change: FieldChange, evidence: Evidence, prompt: string): Findings {
-  const { field, value: held } = slot;
-  const path = pathOf(slot);
+/** Checks a change to a field, and applies what passes to the state. */
+export function groundField(state: FieldState, change: FieldChange, evidence: Evidence, prompt: string): Findings {
+  const { field, value: held } = state;
+  const path = pathOf(state);
   if (change.op !== "clear" && isEmpty(change.value)) return merged([]);
   if (field.readOnly) return refused(path, change.value, "Only the caller writes this field.", evidence.text);
 
   const propose = (op: ClaimOp, fragment: Json | undefined, reason: string | undefined): Findings => {
-    const target = { kind: "profile", schema: slot.profile, field: field.name } as const;
+    const target = { kind: "profile", schema: state.profile, field: field.name } as const;
     const draft = draftOf(path, { target, op, ...(fragment !== undefined && { fragment }), prompt }, evidence);
     const label = `The user's "${labelOf(field.name, field.schema)}"`;
     const verb = {
@@ -42,7 +42,7 @@ export function groundField(slot: Slot, change: FieldChange, evidence: Evidence,
       clear: "is to be forgotten, or is no longer",
     }[op];
     if (reason) draft.doubt = { reason, claim: `${label} ${verb} ${JSON.stringify(fragment ?? held ?? "known")}` };
-    else slot.value = applyClaim(slot.value, draft.proposal);
+    else state.value = applyClaim(state.value, draft.proposal);
     return { drafts: [draft], rejected: [] };
   };
   const withdraws = isNegated(evidence.text) || retraction.test(plain(evidence.text));
@@ -57,8 +57,8 @@ export function groundField(slot: Slot, change: FieldChange, evidence: Evidence,
     const refusals = sifted.refused.map((item) => refused(path, item.value, item.reason, evidence.text));
     if (sifted.value === undefined) return merged(refusals);
     if (removes) return merged([...refusals, propose("remove", sifted.value, sifted.doubt ?? notWithdrawn)]);
-    const operation = operationFor(slot, op, sifted.value);
-    const fault = field.fault(applyClaim(slot.value, { op: operation, fragment: sifted.value }) ?? null);
+    const operation = operationFor(state, op, sifted.value);
+    const fault = field.fault(applyClaim(state.value, { op: operation, fragment: sifted.value }) ?? null);
     if (fault)
       return merged([...refusals, refused(path, sifted.value, `It breaks the schema: ${fault}.`, evidence.text)]);
     return merged([...refusals, propose(operation, sifted.value, sifted.doubt)]);
@@ -72,7 +72,11 @@ export function groundField(slot: Slot, change: FieldChange, evidence: Evidence,
 }
 
 /** Lists and objects grow unless they are expressly replaced, so that the order of arrival does not matter. */
-function operationFor({ field: { schema }, value: held }: Slot, asked: ClaimOp | undefined, value: Json): ClaimOp {
+function operationFor(
+  { field: { schema }, value: held }: FieldState,
+  asked: ClaimOp | undefined,
+  value: Json,
+): ClaimOp {
   if (isJsonObject(value)) return "add";
   if (isList(schema) || Array.isArray(value)) return asked === "set" && held !== undefined ? "set" : "add";
   return asked === "add" && typeof value === "string" && optionsOf(schema).length === 0 ? "add" : "set";

@@ -2,9 +2,8 @@ import { applyClaim, sameValue } from "../../core/claim.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { backs, contentWords, isNegated, readWords } from "../language/words.ts";
 import { parseJson } from "../reply.ts";
-import type { Reading } from "./doubts.ts";
 import type { Fault } from "./evidence.ts";
-import type { Evidence } from "./support.ts";
+import type { Evidence, Reading } from "./support.ts";
 
 export const inferredReason = "It is inferred, and was not confirmed.";
 

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { type Entity, entityTypeShape, selfEntity } from "../../core/memory.ts";
 import { fitting, type Prompt } from "../ask.ts";
 import { topicNames } from "../ground/facts.ts";
-import { pathOf, type Slot } from "../ground/profile.ts";
+import { type FieldState, pathOf } from "../ground/profile.ts";
 import type { Passage } from "../passages.ts";
 import { flag, jsonPrompt, listOf, objectOf, oneOf, quotes, shown, text } from "./shared.ts";
 
@@ -14,7 +14,7 @@ export const extractVersion = "extract/1";
 export interface Brief {
   facts: boolean;
   entities: boolean;
-  slots: Slot[];
+  fields: FieldState[];
   config: LearningConfig;
   /** The shortest wording, for a window that cannot hold the full one. */
   terse: boolean;
@@ -66,16 +66,18 @@ function entitiesSection({ terse }: Brief): string {
 People, products, places and organizations of which something is stated. "type" is one of ${entityTypeShape.options.join(", ")} (such as an animal). A speaker with no name is "name": "user"; leave out what a profile field already takes. "attributes" lists short English snake_case keys with values in the speaker's words, such as [{"key": "relation", "value": "aunt"}]. Reuse the names and keys of the input's "entities". "aliases" are other names given to the same one.`;
 }
 
-function profileSection({ slots, terse }: Brief): string {
-  const fields = slots.map((slot, index) => {
+function profileSection({ fields, terse }: Brief): string {
+  const lines = fields.map((state, index) => {
     const heading =
-      slot.about && !terse && slot.profile !== slots[index - 1]?.profile ? `(${slot.profile}: ${slot.about})\n` : "";
-    return `${heading}${pathOf(slot)} ${JSON.stringify(slot.field.schema)}`;
+      state.about && !terse && state.profile !== fields[index - 1]?.profile
+        ? `(${state.profile}: ${state.about})\n`
+        : "";
+    return `${heading}${pathOf(state)} ${JSON.stringify(state.field.schema)}`;
   });
-  if (terse) return `"profile":[{"field","op":set|add|remove|clear,"value","quotes"}] for:\n${fields.join("\n")}`;
+  if (terse) return `"profile":[{"field","op":set|add|remove|clear,"value","quotes"}] for:\n${lines.join("\n")}`;
   return `"profile": [{"quotes", "field", "op", "value"}]
 Changes to the user's fields below, in the order said; the input's "profile" has their present values. Leave out any field that the messages do not settle. A request can reveal a field in passing. "op" is "set" (a first or replacing value), "add" (only the new members of a list, be it an array or a comma-separated string), "remove" (members that no longer apply) or "clear" (withdrawn, no value). "value" fits the field's schema; write an object as a string of JSON. Options, booleans and formatted dates may be inferred where the quote leaves no doubt; all else is in the speaker's words. If several people speak, report only what is clearly the user's.
-${fields.join("\n")}`;
+${lines.join("\n")}`;
 }
 
 /** As many of the bank's examples as fit the budget. */
@@ -89,8 +91,8 @@ function examplesSection({ examples = [] }: LearningConfig, budget: number): str
 }
 
 /** Any value can be written as text, an object as its JSON. The plainer types are offered where a field has them. */
-function valueSchema(slots: Slot[]): JsonObject {
-  const has = (...types: string[]) => slots.some(({ field }) => types.includes(String(field.schema.type)));
+function valueSchema(fields: FieldState[]): JsonObject {
+  const has = (...types: string[]) => fields.some(({ field }) => types.includes(String(field.schema.type)));
   const others = [
     has("number", "integer") && { type: "number" },
     has("boolean") && flag,
@@ -99,7 +101,7 @@ function valueSchema(slots: Slot[]): JsonObject {
   return others.length ? { anyOf: [text, ...others] } : text;
 }
 
-function replySchema({ facts, entities, slots, config }: Brief): JsonObject {
+function replySchema({ facts, entities, fields, config }: Brief): JsonObject {
   const entity = {
     quotes,
     name: text,
@@ -113,13 +115,13 @@ function replySchema({ facts, entities, slots, config }: Brief): JsonObject {
       retractions: listOf(objectOf({ quotes, text })),
     }),
     ...(entities && { entities: listOf(objectOf(entity)) }),
-    ...(slots.length > 0 && {
+    ...(fields.length > 0 && {
       profile: listOf(
         objectOf({
           quotes,
-          field: oneOf(slots.map(pathOf)),
+          field: oneOf(fields.map(pathOf)),
           op: oneOf(claimOpShape.options),
-          value: valueSchema(slots),
+          value: valueSchema(fields),
         }),
       ),
     }),
@@ -131,12 +133,12 @@ export function extractPrompt(brief: Brief, window: Passage[], entities: Entity[
     brief.terse ? terseOpening : `${opening}\n\nThe object has these lists.`,
     brief.facts && factsSection(brief),
     brief.entities && entitiesSection(brief),
-    brief.slots.length > 0 && profileSection(brief),
+    brief.fields.length > 0 && profileSection(brief),
     brief.facts && !brief.terse && examplesSection(brief.config, contextTokens / 4),
   ];
-  const filled = brief.slots.filter(({ value }) => value !== undefined);
+  const filled = brief.fields.filter(({ value }) => value !== undefined);
   const input = {
-    profile: filled.length ? Object.fromEntries(filled.map((slot) => [pathOf(slot), slot.value])) : undefined,
+    profile: filled.length ? Object.fromEntries(filled.map((state) => [pathOf(state), state.value])) : undefined,
     entities: entities.length
       ? entities.map(({ id, name, aliases, attributes }) => ({
           name: id === selfEntity ? null : name,

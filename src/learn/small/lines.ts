@@ -1,12 +1,11 @@
-import { type Asker, ask } from "../ask.ts";
+import { type Asker, ask, type Prompt } from "../ask.ts";
 import { acceptanceOf, type Excerpt, textOf, whole } from "../ground/evidence.ts";
 import { Evidence } from "../ground/support.ts";
 import { type Lexicon, lexicons } from "../language/lexicon.ts";
-import { languageOf, readWords, sentences, type Word } from "../language/words.ts";
+import { contentWords, languageOf, readWords, sentences, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
 import { translatePrompt } from "../prompts/small.ts";
 import { readReply } from "../reply.ts";
-import { oneLine } from "./questions.ts";
 
 /** A sentence that the user said or accepted in the new turns. */
 export interface Line {
@@ -22,7 +21,8 @@ export interface Line {
   english?: string;
 }
 
-/** A small model is slow to read more than this, and loses the thread. */
+/** A small model is slow to read a longer line, or more tokens in one call, and loses the thread. */
+export const smallWindow = 700;
 export const longestLine = 300;
 
 /** The model's translation of a user's line, unless it is English already. */
@@ -61,4 +61,26 @@ export function linesOf(window: Passage[]): Line[] {
 
 function sentencesOf(passage: Passage): Excerpt[] {
   return sentences(passage.text).map((span) => ({ ...span, passage }));
+}
+
+export async function saysYes(asker: Asker, prompt: Prompt): Promise<boolean> {
+  const { answer } = readReply(await ask(asker, prompt, 20), ["answer"]);
+  return answer === true || /^yes/i.test(String(answer));
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ");
+}
+
+/** One line a turn, so that a line break in a message cannot pass for another speaker. */
+export function transcript(window: Passage[]): string[] {
+  return window.map(
+    ({ event, text }) =>
+      `${oneLine(event.speaker ?? (event.role === "user" ? "User" : "Assistant"))}: ${oneLine(text)}`,
+  );
+}
+
+export function isSmallTalk(text: string): boolean {
+  const language = languageOf(text);
+  return contentWords(text, language).every(({ form }) => language.chatter.has(form));
 }

@@ -1,31 +1,30 @@
 import { plainText } from "../../core/json.ts";
-import { type Asker, ask, roomFor, smallWindow, windowTooSmall } from "../ask.ts";
+import { type Asker, ask, roomFor, windowTooSmall } from "../ask.ts";
 import { locate } from "../ground/evidence.ts";
 import { type Findings, merged, refused } from "../ground/findings.ts";
-import { groundField, pathOf, type Slot } from "../ground/profile.ts";
+import { type FieldState, groundField, pathOf } from "../ground/profile.ts";
 import { spoken } from "../ground/values.ts";
 import { lexicons } from "../language/lexicon.ts";
 import { readWords, sentences, type Word } from "../language/words.ts";
 import { type Passage, slice, windowsOf } from "../passages.ts";
 import { fillPrompt, smallVersion } from "../prompts/small.ts";
 import { readReply } from "../reply.ts";
-import { type Blank, blanksOf } from "./blanks.ts";
-import { calendarLeads, guessedLead, type Lead, literalLeads } from "./leads.ts";
-import { inEnglish, type Line, linesOf, longestLine } from "./lines.ts";
-import { isSmallTalk, transcript } from "./questions.ts";
-import { settle } from "./settle.ts";
+import { type Candidate, calendarCandidates, guessedCandidate, literalCandidates } from "./candidates.ts";
+import { chooseValues } from "./choose.ts";
+import { type LeafField, leavesOf } from "./fields.ts";
+import { inEnglish, isSmallTalk, type Line, linesOf, longestLine, smallWindow, transcript } from "./lines.ts";
 
 const listSeparator = /\s*(?:,(?!\d)|;|\s(?:and|et|dan|&)\s)\s*/;
 const readsBack = /confirm|correct\b.*\?|right\?|you (want|would like)/i;
 const ended = /\b(anymore|any more|no longer|stopped|quit|dropped|plus|arrêté|lagi|berhenti)(?!\w)/i;
 
 /**
- * Fills one profile with a small model. Leads come from code where a field's type allows, and from
+ * Fills one profile with a small model. Candidates come from code where a field's type allows, and from
  * the model's guesses otherwise. Each must be in the user's words, and pass a question of its own.
  */
-export async function fillProfile(asker: Asker, passages: Passage[], slots: Slot[]): Promise<Findings> {
-  const blanks = slots.flatMap(blanksOf);
-  const worded = blanks.filter(({ kind }) => kind === "text" || kind === "name");
+export async function fillProfile(asker: Asker, passages: Passage[], fields: FieldState[]): Promise<Findings> {
+  const leaves = fields.flatMap(leavesOf);
+  const worded = leaves.filter(({ kind }) => kind === "text" || kind === "name");
   const perCall = asker.model.contextTokens < 1024 ? 2 : 8;
   const groups = worded.flatMap((_, index) => (index % perCall ? [] : [worded.slice(index, index + perCall)]));
   const room = Math.min(smallWindow, ...groups.map((group) => roomFor(asker.model, fillPrompt(group, []))));
@@ -35,19 +34,19 @@ export async function fillProfile(asker: Asker, passages: Passage[], slots: Slot
   for (const window of windowsOf(passages.flatMap(shortened), room)) {
     const lines = linesOf(window).filter(({ text }) => !isSmallTalk(text));
     if (lines.length === 0) continue;
-    findings.push(...lines.flatMap((line) => withdrawals(line, blanks)));
-    const leads: Lead[] = [];
-    for (const line of lines) leads.push(...(await codeLeads(asker, line, blanks)));
+    findings.push(...lines.flatMap((line) => withdrawals(line, leaves)));
+    const candidates: Candidate[] = [];
+    for (const line of lines) candidates.push(...(await codeCandidates(asker, line, leaves)));
     for (const group of groups) {
-      for (const { blank, guess } of await guesses(asker, group, worthReading(window, lines))) {
-        const found = lines.flatMap((line) => guessedLead(guess, line, blank) ?? []);
-        const lead = found.findLast(({ line }) => !line.offered) ?? found.at(-1);
-        if (lead) leads.push(lead);
-        else findings.push(refused(pathOf(blank.slot), guess, "The user did not say it of this field."));
+      for (const { leaf, guess } of await guesses(asker, group, worthReading(window, lines))) {
+        const found = lines.flatMap((line) => guessedCandidate(guess, line, leaf) ?? []);
+        const candidate = found.findLast(({ line }) => !line.offered) ?? found.at(-1);
+        if (candidate) candidates.push(candidate);
+        else findings.push(refused(pathOf(leaf.state), guess, "The user did not say it of this field."));
       }
     }
-    leads.sort((a, b) => lines.indexOf(a.line) - lines.indexOf(b.line) || a.start - b.start);
-    findings.push(await settle(asker, leads, blanks));
+    candidates.sort((a, b) => lines.indexOf(a.line) - lines.indexOf(b.line) || a.start - b.start);
+    findings.push(await chooseValues(asker, candidates, leaves));
   }
   return merged(findings);
 }
@@ -67,44 +66,48 @@ function worthReading(window: Passage[], lines: Line[]): Passage[] {
   return window.slice(first - Number(asked), Math.max(...places) + 1);
 }
 
-/** The model fills nearly every blank, said or not, so a guess is only a place to look. */
-async function guesses(asker: Asker, blanks: Blank[], turns: Passage[]): Promise<{ blank: Blank; guess: string }[]> {
-  const text = await ask(asker, fillPrompt(blanks, transcript(turns)), 20 + 60 * blanks.length);
+/** The model fills nearly every field, said or not, so a guess is only a place to look. */
+async function guesses(
+  asker: Asker,
+  leaves: LeafField[],
+  turns: Passage[],
+): Promise<{ leaf: LeafField; guess: string }[]> {
+  const text = await ask(asker, fillPrompt(leaves, transcript(turns)), 20 + 60 * leaves.length);
   const reply = readReply(
     text,
-    blanks.map(({ key }) => key),
+    leaves.map(({ key }) => key),
   );
-  return blanks.flatMap((blank) => {
-    const whole = Object.hasOwn(reply, blank.key) ? plainText(reply[blank.key] ?? "") : "";
-    return [...new Set(blank.list ? whole.split(listSeparator) : [whole])]
+  return leaves.flatMap((leaf) => {
+    const whole = Object.hasOwn(reply, leaf.key) ? plainText(reply[leaf.key] ?? "") : "";
+    return [...new Set(leaf.list ? whole.split(listSeparator) : [whole])]
       .filter(Boolean)
-      .map((guess) => ({ blank, guess }));
+      .map((guess) => ({ leaf, guess }));
   });
 }
 
-async function codeLeads(asker: Asker, line: Line, blanks: Blank[]): Promise<Lead[]> {
+async function codeCandidates(asker: Asker, line: Line, leaves: LeafField[]): Promise<Candidate[]> {
   if (line.offered) {
     // An offer's options and numbers describe the thing offered, unless it reads the user's wishes back.
-    const single = blanks.filter(({ list }) => !list);
+    const single = leaves.filter(({ list }) => !list);
     const confirming = readsBack.test(line.evidence.excerpts[0]?.passage.text ?? "");
     return [
-      ...calendarLeads(line, single),
-      ...literalLeads(
+      ...calendarCandidates(line, single),
+      ...literalCandidates(
         line,
         single.filter(({ kind }) => kind === "number" && confirming),
       ),
     ];
   }
-  const leads = [...calendarLeads(line, blanks), ...literalLeads(line, blanks)];
+  const candidates = [...calendarCandidates(line, leaves), ...literalCandidates(line, leaves)];
   const counts = line.words.some(({ key, content }) => content && /^\d+$/.test(key));
-  const missed = blanks
+  const missed = leaves
     .filter(({ kind }) => kind === "option" || kind === "flag" || (kind === "number" && counts))
-    .filter((blank) => !leads.some((lead) => lead.blank === blank));
-  return missed.length ? [...leads, ...(await translatedLeads(asker, line, missed))] : leads;
+    .filter((leaf) => !candidates.some((candidate) => candidate.leaf === leaf));
+  return missed.length ? [...candidates, ...(await translatedCandidates(asker, line, missed))] : candidates;
 }
 
 /** A schema's words are usually English, so other languages are matched through the model's translation. */
-async function translatedLeads(asker: Asker, line: Line, blanks: Blank[]): Promise<Lead[]> {
+async function translatedCandidates(asker: Asker, line: Line, leaves: LeafField[]): Promise<Candidate[]> {
   const english = !line.words.some(({ about }) => about === "other") && (await inEnglish(asker, line));
   if (!english) return [];
   // Indonesian marks no plural, so "students who…" may be the one student who is asking.
@@ -113,8 +116,8 @@ async function translatedLeads(asker: Asker, line: Line, blanks: Blank[]): Promi
   const words = readWords(text, lexicons.en);
   const hedged = (all: Word[]) => all.some(({ negated, unreal }) => negated || unreal);
   if (hedged(line.words) && !hedged(words)) return [];
-  return literalLeads({ ...line, text, words, question: "" }, blanks).map((lead) => ({
-    ...lead,
+  return literalCandidates({ ...line, text, words, question: "" }, leaves).map((candidate) => ({
+    ...candidate,
     line,
     start: 0,
     end: 0,
@@ -123,16 +126,16 @@ async function translatedLeads(asker: Asker, line: Line, blanks: Blank[]): Promi
 }
 
 /** "I no longer use Vim" takes back a stored value in so many words. */
-function withdrawals(line: Line, blanks: Blank[]): Findings[] {
+function withdrawals(line: Line, leaves: LeafField[]): Findings[] {
   if (line.offered || !ended.test(line.text) || line.text.endsWith("?")) return [];
-  return blanks.flatMap(({ slot, list, key }) => {
-    if (slot.value === undefined || key !== slot.field.name) return [];
-    const held = plainText(slot.value);
+  return leaves.flatMap(({ state, list, key }) => {
+    if (state.value === undefined || key !== state.field.name) return [];
+    const held = plainText(state.value);
     const denied = (list ? held.split(", ") : [held]).filter((member) => {
       const span = locate(spoken(member), line.text) ?? locate(member, line.text);
       return line.words.some(({ start, negated, about }) => start === span?.start && negated && about !== "other");
     });
     if (denied.length === 0) return [];
-    return [groundField(slot, list ? { op: "remove", value: denied } : { op: "clear" }, line.evidence, smallVersion)];
+    return [groundField(state, list ? { op: "remove", value: denied } : { op: "clear" }, line.evidence, smallVersion)];
   });
 }

@@ -1,16 +1,14 @@
 import { z } from "zod";
-import { countTokens } from "../core/tokens.ts";
-import { type Asker, ask, roomFor } from "./ask.ts";
-import { consolidatePrompt, type Question } from "./prompts/consolidate.ts";
-import { badReply, listIn, readReply } from "./reply.ts";
+import { countTokens } from "../../core/tokens.ts";
+import { type Asker, ask, roomFor } from "../ask.ts";
+import { type Answer, consolidatePrompt, type Question } from "../prompts/consolidate.ts";
+import { badReply, listIn, readReply } from "../reply.ts";
 
 const ids = z
   .array(z.coerce.number())
   .nullish()
   .transform((list) => list ?? []);
 const answerShape = z.object({ n: z.coerce.number(), confirmed: z.boolean().nullish(), same: ids, conflicts: ids });
-
-export type Answer = Omit<z.output<typeof answerShape>, "n">;
 
 const sizeOf = (question: Question) => countTokens(JSON.stringify(question)) + 4;
 

@@ -1,19 +1,19 @@
 import { z } from "zod";
-import { claimOpShape } from "../core/claim.ts";
-import type { Json } from "../core/json.ts";
-import { type Entity, entityTypeShape } from "../core/memory.ts";
-import { ask, fitting, roomFor, windowTooSmall } from "./ask.ts";
-import { groundEntity } from "./ground/entities.ts";
-import { type Citation, citationsShape } from "./ground/evidence.ts";
-import { groundFact, groundRetraction } from "./ground/facts.ts";
-import { type Findings, merged, refused } from "./ground/findings.ts";
-import { groundField, pathOf, type Slot } from "./ground/profile.ts";
-import { Evidence } from "./ground/support.ts";
-import { isEmpty } from "./ground/values.ts";
-import type { LearnInput } from "./input.ts";
-import { type Passage, windowsOf } from "./passages.ts";
-import { type Brief, extractPrompt, extractVersion } from "./prompts/extract.ts";
-import { listIn, readReply } from "./reply.ts";
+import { claimOpShape } from "../../core/claim.ts";
+import type { Json } from "../../core/json.ts";
+import { type Entity, entityTypeShape } from "../../core/memory.ts";
+import { ask, fitting, roomFor, windowTooSmall } from "../ask.ts";
+import { groundEntity } from "../ground/entities.ts";
+import { type Citation, citationsShape } from "../ground/evidence.ts";
+import { groundFact, groundRetraction } from "../ground/facts.ts";
+import { type Findings, merged, refused } from "../ground/findings.ts";
+import { type FieldState, groundField, pathOf } from "../ground/profile.ts";
+import { Evidence } from "../ground/support.ts";
+import { isEmpty } from "../ground/values.ts";
+import type { LearnInput } from "../input.ts";
+import { type Passage, windowsOf } from "../passages.ts";
+import { type Brief, extractPrompt, extractVersion } from "../prompts/extract.ts";
+import { listIn, readReply } from "../reply.ts";
 
 const optional = <Shape extends z.ZodType>(shape: Shape) => shape.optional().catch(undefined);
 const names = optional(z.union([z.array(z.string()), z.string().transform((one) => [one])]));
@@ -37,10 +37,10 @@ const fieldShape = z.object({
 });
 
 /** Asks a capable model for claims, a window at a time, and checks each. */
-export async function extract(input: LearnInput, passages: Passage[], slots: Slot[]): Promise<Findings> {
+export async function extract(input: LearnInput, passages: Passage[], fields: FieldState[]): Promise<Findings> {
   const { model, config } = input;
   const facts = config.facts ?? true;
-  const wanted = { facts, entities: config.entities ?? facts, slots: slots.filter(({ field }) => !field.readOnly) };
+  const wanted = { facts, entities: config.entities ?? facts, fields: fields.filter(({ field }) => !field.readOnly) };
   const findings: Findings[] = [];
   for (const { brief, room } of plan(input, { ...wanted, config, terse: false })) {
     for (const window of windowsOf(passages, room)) {
@@ -50,7 +50,7 @@ export async function extract(input: LearnInput, passages: Passage[], slots: Slo
         JSON.stringify({ name, aliases, keys: Object.keys(attributes) }),
       );
       const reply = await ask(input, extractPrompt(brief, window, hints, model.contextTokens));
-      findings.push(groundReply(reply, brief, window, slots, named));
+      findings.push(groundReply(reply, brief, window, fields, named));
     }
   }
   return merged(findings);
@@ -58,8 +58,8 @@ export async function extract(input: LearnInput, passages: Passage[], slots: Slo
 
 /** One call if the window allows: else shorter instructions, and at last a call for each part of the work. */
 function plan(input: LearnInput, brief: Brief): { brief: Brief; room: number }[] {
-  const { facts, entities, slots } = brief;
-  if (!facts && !entities && slots.length === 0) return [];
+  const { facts, entities, fields } = brief;
+  if (!facts && !entities && fields.length === 0) return [];
   for (const [terse, least] of [
     [false, 200],
     [true, 70],
@@ -67,15 +67,21 @@ function plan(input: LearnInput, brief: Brief): { brief: Brief; room: number }[]
     const room = roomFor(input.model, extractPrompt({ ...brief, terse }, [], [], input.model.contextTokens));
     if (room >= least) return [{ brief: { ...brief, terse }, room }];
   }
-  if (Number(facts) + Number(entities) + slots.length === 1) throw windowTooSmall(input.model);
-  const only = (part: Partial<Brief>) => plan(input, { ...brief, facts: false, entities: false, slots: [], ...part });
-  const half = Math.ceil(slots.length / 2);
-  if (slots.length === 0) return [...only({ facts }), ...only({ entities })];
-  if (facts || entities) return [...only({ facts, entities }), ...only({ slots })];
-  return [...only({ slots: slots.slice(0, half) }), ...only({ slots: slots.slice(half) })];
+  if (Number(facts) + Number(entities) + fields.length === 1) throw windowTooSmall(input.model);
+  const only = (part: Partial<Brief>) => plan(input, { ...brief, facts: false, entities: false, fields: [], ...part });
+  const half = Math.ceil(fields.length / 2);
+  if (fields.length === 0) return [...only({ facts }), ...only({ entities })];
+  if (facts || entities) return [...only({ facts, entities }), ...only({ fields })];
+  return [...only({ fields: fields.slice(0, half) }), ...only({ fields: fields.slice(half) })];
 }
 
-function groundReply(text: string, brief: Brief, window: Passage[], slots: Slot[], entities: Entity[]): Findings {
+function groundReply(
+  text: string,
+  brief: Brief,
+  window: Passage[],
+  fields: FieldState[],
+  entities: Entity[],
+): Findings {
   const reply = readReply(text, ["facts", "retractions", "entities", "profile"]);
   const each = <Item extends { quotes: Citation[] }>(
     key: string,
@@ -105,12 +111,12 @@ function groundReply(text: string, brief: Brief, window: Passage[], slots: Slot[
       fieldShape,
       ({ field, op, value }) => (op !== "clear" && isEmpty(value) ? undefined : [field, value]),
       (change, evidence) => {
-        const unqualified = slots.filter(({ field }) => field.name === change.field);
-        const slot =
-          slots.find((one) => pathOf(one) === change.field) ?? (unqualified.length === 1 ? unqualified[0] : undefined);
-        if (!slot) return refused(change.field, change.value, "No schema has this field.", evidence.text);
-        return slot.field.readOnly || brief.slots.includes(slot)
-          ? groundField(slot, change, evidence, extractVersion)
+        const unqualified = fields.filter(({ field }) => field.name === change.field);
+        const state =
+          fields.find((one) => pathOf(one) === change.field) ?? (unqualified.length === 1 ? unqualified[0] : undefined);
+        if (!state) return refused(change.field, change.value, "No schema has this field.", evidence.text);
+        return state.field.readOnly || brief.fields.includes(state)
+          ? groundField(state, change, evidence, extractVersion)
           : merged([]);
       },
     ),

@@ -1,15 +1,14 @@
 import type { Json } from "../../core/json.ts";
 import { locate } from "../ground/evidence.ts";
 import { optionsOf, spoken } from "../ground/values.ts";
+import { lexicons } from "../language/lexicon.ts";
 import { backs, contentWords, plain, readWords, type Span, type Word } from "../language/words.ts";
-import type { Blank, Kind } from "./blanks.ts";
+import { type Kind, type LeafField, speaksOfSelf } from "./fields.ts";
 import type { Line } from "./lines.ts";
-import { speaksOfSelf } from "./persona.ts";
-import { phrasesIn } from "./phrases.ts";
 
-/** Words of a line that could fill a blank. */
-export interface Lead extends Span {
-  blank: Blank;
+/** Words of a line that could fill a field. */
+export interface Candidate extends Span {
+  leaf: LeafField;
   line: Line;
   value: Json;
   /** Whether the line, or the question that it answers, also names the field. */
@@ -18,8 +17,7 @@ export interface Lead extends Span {
   translated?: boolean;
 }
 
-type Found = Omit<Lead, "line">;
-
+type Found = Omit<Candidate, "line">;
 const generic = /^(number|num|count|date|time|day|type|new|primary|main|current|total)$/;
 const introduction =
   /\b(name( is| s)?|i m|i am|im|call me|this is|it s|appelle|je suis|moi c est|nom( est)?|nama( saya| aku|ku)?|saya|aku|panggil( saja)?)$/;
@@ -41,7 +39,7 @@ const units: [field: RegExp, unit: RegExp][] = [
 ];
 
 /** Whether a text has a word that is particular to the field's name. */
-function names(text: string, { key }: Blank): boolean {
+function names(text: string, { key }: LeafField): boolean {
   const said = readWords(text);
   const stem = (word: Word) => word.key.slice(0, 5);
   return contentWords(spoken(key)).some(
@@ -49,33 +47,31 @@ function names(text: string, { key }: Blank): boolean {
   );
 }
 
-export function isAim({ key }: Blank): boolean {
+export function isAim({ key }: LeafField): boolean {
   return /goal|aim|purpose|objecti|tujuan/i.test(key);
 }
 
 /** What code can find with no model: options, numbers and flags, which are matched in English. */
-export function literalLeads(line: Line, blanks: Blank[]): Lead[] {
+export function literalCandidates(line: Line, leaves: LeafField[]): Candidate[] {
   const finders: Partial<Record<Kind, typeof optionsIn>> = { option: optionsIn, flag: flagIn, number: numbersIn };
-  return blanks.flatMap((blank) => finders[blank.kind]?.(line, blank) ?? []).map((found) => ({ ...found, line }));
+  return leaves.flatMap((leaf) => finders[leaf.kind]?.(line, leaf) ?? []).map((found) => ({ ...found, line }));
 }
 
-function optionsIn({ text, words, question }: Line, blank: Blank): Found[] {
-  return optionsOf(blank.schema).flatMap((value) => {
+function optionsIn({ text, words, question }: Line, leaf: LeafField): Found[] {
+  return optionsOf(leaf.schema).flatMap((value) => {
     const name = spoken(String(value));
     const span =
       contentWords(name).length > 0 && !/^(none|other|unknown|any)$/.test(name) ? locate(name, text) : undefined;
     const first = words.find(({ start }) => start === span?.start);
     if (!span || !first || first.negated || first.unreal || first.about === "other") return [];
     // A status is what someone is, not what they are after.
-    if (/status/i.test(blank.key) && seeking.test(plain(text.slice(0, span.start)))) return [];
-    return [{ ...span, blank, value, cued: names(`${question} ${text}`, blank) }];
+    if (/status/i.test(leaf.key) && seeking.test(plain(text.slice(0, span.start)))) return [];
+    return [{ ...span, leaf, value, cued: names(`${question} ${text}`, leaf) }];
   });
 }
 
-function flagIn({ text, words }: Line, blank: Blank): Found[] {
-  const wanted = contentWords(spoken(blank.key)).filter(
-    ({ form }) => !/^(allowed|options?|enabled|likes?)$/.test(form),
-  );
+function flagIn({ text, words }: Line, leaf: LeafField): Found[] {
+  const wanted = contentWords(spoken(leaf.key)).filter(({ form }) => !/^(allowed|options?|enabled|likes?)$/.test(form));
   const said = wanted.map((word) => words.find((other) => backs(other, word)));
   const [first] = said;
   if (
@@ -87,68 +83,66 @@ function flagIn({ text, words }: Line, blank: Blank): Found[] {
   )
     return [];
   const value = !first.negated && !/^[ -]free\b/.test(text.slice(first.end));
-  const option = optionsOf(blank.schema).find((choice) =>
+  const option = optionsOf(leaf.schema).find((choice) =>
     (value ? /^(true|yes)$/i : /^(false|no)$/i).test(String(choice)),
   );
-  return [{ start: first.start, end: first.end, blank, value: option ?? value, cued: true }];
+  return [{ start: first.start, end: first.end, leaf, value: option ?? value, cued: true }];
 }
 
-function numbersIn({ text, words, question }: Line, blank: Blank): Found[] {
+function numbersIn({ text, words, question }: Line, leaf: LeafField): Found[] {
   const taken = [...phrasesIn(text, "date"), ...phrasesIn(text, "time")];
   const numbers = words.filter(
     ({ key, start }) => /^\d+(\.\d+)?$/.test(key) && !taken.some((span) => span.start <= start && start < span.end),
   );
   const measures = (unit: string) =>
-    units.some(([field, pattern]) => field.test(spoken(blank.key)) && pattern.test(unit));
+    units.some(([field, pattern]) => field.test(spoken(leaf.key)) && pattern.test(unit));
   return numbers.flatMap((number) => {
     const [next, after] = words.slice(words.indexOf(number) + 1);
     const sign = text.charAt(number.start - 1);
     const unit = next && /^[ -]?$/.test(text.slice(number.end, next.start)) && next.content ? next.form : undefined;
-    const counted = unit !== undefined && (names(unit, blank) || measures(unit) || measures(`${unit} ${after?.form}`));
-    const lead = text.slice(Math.max(0, number.start - 24), number.start);
+    const counted = unit !== undefined && (names(unit, leaf) || measures(unit) || measures(`${unit} ${after?.form}`));
+    const before = text.slice(Math.max(0, number.start - 24), number.start);
     const asked =
-      numbers.length === 1 && (names(question, blank) || readWords(question).some(({ form }) => measures(form)));
+      numbers.length === 1 && (names(question, leaf) || readWords(question).some(({ form }) => measures(form)));
     const bare =
-      unit === undefined && number.form !== "one" && (asked || (names(lead, blank) && /(\bis|\bof|:) $/.test(lead)));
-    const party = unit === undefined && measures("people") && /\bfor $/.test(lead);
+      unit === undefined && number.form !== "one" && (asked || (names(before, leaf) && /(\bis|\bof|:) $/.test(before)));
+    const party = unit === undefined && measures("people") && /\bfor $/.test(before);
     if (number.negated || !(counted || bare || party || measures(sign))) return [];
-    const free = blank.schema.type === "string" && optionsOf(blank.schema).length === 0;
+    const free = leaf.schema.type === "string" && optionsOf(leaf.schema).length === 0;
     const start = free && measures(sign) ? number.start - 1 : number.start;
-    const end = free && next && counted && /amount|budget/.test(blank.key) ? next.end : number.end;
-    return [{ start, end, blank, value: free ? text.slice(start, end) : number.key, cued: true }];
+    const end = free && next && counted && /amount|budget/.test(leaf.key) ? next.end : number.end;
+    return [{ start, end, leaf, value: free ? text.slice(start, end) : number.key, cued: true }];
   });
 }
 
 /** Each day or time goes to the field that its words name, or else to the first that could take it. */
-export function calendarLeads(line: Line, blanks: Blank[]): Lead[] {
+export function calendarCandidates(line: Line, leaves: LeafField[]): Candidate[] {
   const { text, question } = line;
   return (["date", "time"] as const).flatMap((kind) => {
-    const open = blanks.filter((blank) => blank.kind === kind);
+    const open = leaves.filter((leaf) => leaf.kind === kind);
     const spans = phrasesIn(text, kind);
     return spans.flatMap((span, index) => {
-      const lead = text.slice(spans[index - 1]?.end ?? 0, span.start);
-      const cues = (blank: Blank, words: string) =>
-        /birth|lahir|naissance/i.test(blank.key)
+      const before = text.slice(spans[index - 1]?.end ?? 0, span.start);
+      const cues = (leaf: LeafField, words: string) =>
+        /birth|lahir|naissance/i.test(leaf.key)
           ? /\b(born|birth\w*|nee?|anniversaire|lahir|ulang tahun)\b/.test(plain(words))
-          : names(words, blank);
-      const ends = index > 0 || /\b(until|till|through|back|jusqu au|sampai)( on| the)?$/.test(plain(lead));
+          : names(words, leaf);
+      const ends = index > 0 || /\b(until|till|through|back|jusqu au|sampai)( on| the)?$/.test(plain(before));
       const general = open.filter(({ key }) => !/birth|lahir|naissance/i.test(key));
       const named =
-        open.find((blank) => cues(blank, lead)) ??
-        (index === 0 ? open.find((blank) => cues(blank, question)) : undefined);
-      const blank = named ?? general[ends ? 1 : 0];
-      return blank
-        ? [{ ...span, line, blank, value: text.slice(span.start, span.end), cued: named !== undefined }]
-        : [];
+        open.find((leaf) => cues(leaf, before)) ??
+        (index === 0 ? open.find((leaf) => cues(leaf, question)) : undefined);
+      const leaf = named ?? general[ends ? 1 : 0];
+      return leaf ? [{ ...span, line, leaf, value: text.slice(span.start, span.end), cued: named !== undefined }] : [];
     });
   });
 }
 
 /** Where a line says what the model guessed. The value is then the line's own words. */
-export function guessedLead(guess: string, line: Line, blank: Blank): Lead | undefined {
+export function guessedCandidate(guess: string, line: Line, leaf: LeafField): Candidate | undefined {
   const { text, words, question, language } = line;
   // A yes to a suggestion does not make it one of the user's things, nor their name.
-  if (line.offered && (blank.list || blank.kind === "name")) return undefined;
+  if (line.offered && (leaf.list || leaf.kind === "name")) return undefined;
   const wanted = contentWords(guess, language);
   const said = wanted.map((word) => words.find((other) => backs(other, { ...word, exact: false })));
   const around = said.length > 1 && said.every((word) => word !== undefined) ? said : [];
@@ -163,11 +157,11 @@ export function guessedLead(guess: string, line: Line, blank: Blank): Lead | und
   if (!first || !last || inside.every(({ content, form }) => !content || language.chatter.has(form))) return undefined;
   const value = text.slice(first.start, last.end);
   const before = plain(text.slice(0, first.start));
-  if (plain(value) === plain(spoken(blank.key))) return undefined;
-  if (/(level|seniority|proficiency|niveau|tingkat)$/i.test(blank.key) && !grade.test(plain(value))) return undefined;
-  if (blank.kind === "text" && !speaksOfSelf(line, blank)) return undefined;
-  if (isAim(blank) && inside.length < 2) return undefined;
-  if (blank.kind === "name") {
+  if (plain(value) === plain(spoken(leaf.key))) return undefined;
+  if (/(level|seniority|proficiency|niveau|tingkat)$/i.test(leaf.key) && !grade.test(plain(value))) return undefined;
+  if (leaf.kind === "text" && !speaksOfSelf(line, leaf)) return undefined;
+  if (isAim(leaf) && inside.length < 2) return undefined;
+  if (leaf.kind === "name") {
     const stated = /\b(name|appelle|nom|nama\w*|call me)\b/.test(`${plain(question)} ${before}`);
     const introduced = introduction.test(before) || /^ here\b/.test(text.slice(last.end)) || (stated && !before);
     if (!introduced || inside.length > 4 || !(stated || /^\p{Lu}/u.test(value)) || !first.content) return undefined;
@@ -176,8 +170,55 @@ export function guessedLead(guess: string, line: Line, blank: Blank): Lead | und
     start: first.start,
     end: last.end,
     line,
-    blank,
+    leaf,
     value,
-    cued: blank.kind === "name" || names(`${question} ${text}`, blank),
+    cued: leaf.kind === "name" || names(`${question} ${text}`, leaf),
   };
+}
+
+function calendarNames(count: number, format: Intl.DateTimeFormatOptions, dateOf: (index: number) => number): string {
+  const all = Object.keys(lexicons).flatMap((locale) =>
+    Array.from({ length: count }, (_, index) =>
+      new Date(dateOf(index)).toLocaleString(locale, { ...format, timeZone: "UTC" }),
+    ),
+  );
+  return `(?:${all.join("|")})`;
+}
+
+const anyOf = (...patterns: string[]) =>
+  new RegExp(String.raw`(?<![\p{L}\d$])(?:${patterns.join("|")})(?![\p{L}\d])`, "giu");
+
+const month = calendarNames(12, { month: "long" }, (index) => Date.UTC(2000, index));
+const weekday = calendarNames(7, { weekday: "long" }, (index) => Date.UTC(2000, 0, index + 1));
+const day = String.raw`\d\d?(?:st|nd|rd|th|er)?`;
+const year = String.raw`(?:,? \d{4})?`;
+const hour = String.raw`(?:\d\d?(?:[:.]\d\d)?|${lexicons.en.numbers.slice(1, 13).join("|")})`;
+const partOfDay = "(?:morning|afternoon|evening|night)";
+
+const patterns = {
+  date: anyOf(
+    `${day} (?:of )?${month}${year}`,
+    `${month} (?:the )?${day}${year}`,
+    `${day} of (?:this|next) month`,
+    String.raw`the \d\d?(?:st|nd|rd|th)(?! of| ${month}| floor| street| avenue)`,
+    `(?:next|this|last) ${weekday}`,
+    `${weekday}(?: (?:next|this) week| prochain| (?:minggu )?(?:depan|ini))?(?! (?:lalu|depan))`,
+    String.raw`\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}`,
+    "day after tomorrow|later today|today|tomorrow|yesterday|après-demain|demain|aujourd['’]hui|besok lusa|besok|lusa|hari ini",
+  ),
+  time: anyOf(
+    `(?:(?:quarter|half) (?:past|to) )?${hour}(?: o.clock)?(?: ?[ap]m| in the ${partOfDay})`,
+    `(?:quarter|half) (?:past|to) ${hour}`,
+    String.raw`${partOfDay} \d\d?(?::\d\d)?`,
+    String.raw`\d\d?:\d\d|\d\d? ?h(?: ?\d\d)?|${hour} o.clock`,
+    `(?<=(?:jam|pukul) )${hour}(?: (?:pagi|siang|sore|malam))?`,
+  ),
+};
+
+/** Where a text names a day, or a time of day. chrono resolves these, but runs the two together. */
+function phrasesIn(text: string, kind: keyof typeof patterns): Span[] {
+  return [...text.matchAll(patterns[kind])].map(({ index, 0: phrase }) => ({
+    start: index,
+    end: index + phrase.length,
+  }));
 }

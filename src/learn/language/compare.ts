@@ -1,6 +1,6 @@
-import { datesIn } from "./language/dates.ts";
-import { change } from "./language/lexicon.ts";
-import { backs, contentWords, isNegated, languageOf, plain, readWords, type Word } from "./language/words.ts";
+import { datesIn } from "./dates.ts";
+import { change } from "./lexicon.ts";
+import { backs, contentWords, isNegated, languageOf, plain, readWords, type Word } from "./words.ts";
 
 function compare(fact: string, known: string) {
   const language = languageOf(`${fact}\n${known}`);
