@@ -38,11 +38,13 @@ unprivileged() {
 
 from_conda postgres postgresql pgvector
 from_conda llama 'llama.cpp=*=cpu*'
+from_conda ollama 'ollama=*=cpu*'
 from_conda node24 nodejs=24
 from_debian chromium pgbouncer
 
 export INGAT_CI_NODE24="$INGAT_CI_TOOLS/node24/bin"
 export INGAT_TEST_LLAMA_SERVER="$INGAT_CI_TOOLS/llama/bin/llama-server"
+export INGAT_TEST_OLLAMA="$INGAT_CI_TOOLS/ollama/bin/ollama"
 export INGAT_TEST_CHROMIUM="$(command -v chromium)"
 
 postgres_bin="$INGAT_CI_TOOLS/postgres/bin"
