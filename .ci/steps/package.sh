@@ -28,4 +28,8 @@ for source in "$tarball" "git+file://$root"; do
     "$node" node_modules/.bin/ingat search "nut allergy" --scope user_id=ana --limit 1 --json | grep -q cashews
     echo "The quick start runs on Node $("$node" --version), installed from ${source##*/}"
   done
+
+  # Without the native runtime, the WebAssembly one that the package ships takes over. These words match by meaning alone.
+  rm -r node_modules/onnxruntime-node
+  node node_modules/.bin/ingat search "French city" --scope user_id=ana --limit 1 --json | grep -q Lyon
 done

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -87,6 +87,29 @@ describe.skipIf(!needsModels())("the local embedder", () => {
   test("an embedder is refused as a reranker", async () => {
     const { rerank } = closedAfterTest(resolveReranker({ onnx: copyOfModel() }));
     await expect(rerank("q", ["a"])).rejects.toThrow(/not a cross-encoder/);
+  });
+
+  test("a model in a format too new for the native runtime still runs", async () => {
+    const folder = copyOfModel();
+    const path = join(folder, "onnx/model_quantized.onnx");
+    // The second byte is the format's version.
+    writeFileSync(path, readFileSync(path).fill(10, 1, 2));
+    const [vector] = await closedAfterTest(resolveEmbedder({ onnx: folder })).embed(["hello"], query);
+    expect(cosine(vector, (await embedder.embed(["hello"], query))[0])).toBeGreaterThan(0.98);
+  });
+
+  test("where native code cannot be loaded, WebAssembly gives like vectors", async () => {
+    const script = `import { resolveEmbedder } from "./src/models/embedder.ts";
+      process.env.NODE_OPTIONS = "--no-addons";
+      const [vector] = await resolveEmbedder("local").embed(["hello"], { purpose: "query" });
+      console.log(JSON.stringify([...vector]));`;
+    const { stdout } = await promisify(execFile)(process.execPath, [
+      "--import=tsx",
+      "--input-type=module",
+      "-e",
+      script,
+    ]);
+    expect(cosine(JSON.parse(stdout), (await embedder.embed(["hello"], query))[0])).toBeGreaterThan(0.98);
   });
 
   test("a program lives until its texts are embedded, then exits without a close", async () => {

@@ -15,22 +15,54 @@ interface Listener {
   onLost(reason: string): void;
 }
 
+/** It is not installed, has no binary for this machine, or may not have a process here. */
+let nativeFailed = false;
+
 /**
- * The WebAssembly runtime gets a thread. The native one gets a process, because in threads it
- * aborts the whole program (1.17 when a thread stops, 1.21 when two run).
+ * The native runtime gets a process, because in threads it aborts the whole program (1.17 when a thread
+ * stops, 1.21 when two run). If that process never answers, WebAssembly takes over its requests in a thread.
  */
 export function startRunner(listener: Listener): Runner {
   // Bundlers follow `new URL(…, import.meta.url)`, and an imported `Worker` or `fork`, but none of this.
   const script = join(dirname(fileURLToPath(import.meta.url)), "onnx-worker.js");
-  return hasNativeRuntime(script) ? startProcess(script, listener) : startThread(script, listener);
-}
+  if (nativeFailed) return startThread(script, listener);
+  /** What was sent, until the process first answers or is stopped. */
+  let unanswered: OnnxRequest[] | undefined = [];
+  let runner: Runner;
+  let replaced = false;
 
-function hasNativeRuntime(script: string): boolean {
-  try {
-    return Boolean(process.getBuiltinModule("node:module").createRequire(script).resolve("onnxruntime-node"));
-  } catch {
-    return false;
+  function fallBack(): void {
+    nativeFailed = replaced = true;
+    runner = startThread(script, listener);
+    for (const request of unanswered ?? []) runner.send(request);
+    unanswered = undefined;
   }
+
+  try {
+    runner = startProcess(script, {
+      onReply(reply) {
+        unanswered = undefined;
+        listener.onReply(reply);
+      },
+      onLost(reason) {
+        if (unanswered) fallBack();
+        else if (!replaced) listener.onLost(reason);
+      },
+    });
+  } catch {
+    fallBack();
+  }
+  return {
+    send(request) {
+      unanswered?.push(request);
+      runner.send(request);
+    },
+    keepProcessAlive: (keep) => runner.keepProcessAlive(keep),
+    stop() {
+      unanswered = undefined;
+      return runner.stop();
+    },
+  };
 }
 
 /** The parent's flags, such as --input-type, would keep a worker from starting. */
@@ -57,7 +89,7 @@ function startProcess(script: string, { onReply, onLost }: Listener): Runner {
     // Its newer releases report to Microsoft unless told not to.
     env: { ...process.env, ORT_DISABLE_TELEMETRY: "1" },
     serialization: "advanced",
-    stdio: ["ignore", "ignore", "inherit", "ipc"],
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
   });
   child.on("message", onReply);
   child.on("error", (error) => onLost(messageOf(error)));

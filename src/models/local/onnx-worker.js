@@ -1,6 +1,9 @@
 // Plain JavaScript, so that it starts alike from the sources and from the build, with no loader.
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parentPort } from "node:worker_threads";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { cutWindows } from "../windows.js";
@@ -13,6 +16,7 @@ import { cutWindows } from "../windows.js";
  *   | { do: "score", query: string, text: string }} OnnxTask
  * @typedef {{ files: OnnxFiles, task: OnnxTask }} OnnxRequest
  * @typedef {{ result?: unknown, fault?: string }} OnnxReply
+ * @typedef {typeof import("onnxruntime-web")} Runtime
  * @typedef {Awaited<ReturnType<typeof load>>} Loaded
  */
 
@@ -21,37 +25,46 @@ const defaultWindowTokens = 256;
 /** Room in a window for the model's own marks and a prefix. */
 const reservedTokens = 8;
 
-/** @param {string} specifier */
-const importUntraced = (specifier) => import(specifier);
+const require = createRequire(import.meta.url);
 
 /**
- * A process is started for the native runtime. It still falls back when that has no binary for this machine.
+ * A process is started for the native runtime, and a thread takes its place if this throws.
  *
- * @returns {Promise<typeof import("onnxruntime-web")>}
+ * @type {Runtime | undefined}
  */
-async function importRuntime() {
-  try {
-    if (!parentPort) return createRequire(import.meta.url)("onnxruntime-node");
-  } catch {}
-  const wasm = await importUntraced("onnxruntime-web");
+const native = parentPort ? undefined : require("onnxruntime-node");
+
+/** @returns {Promise<Runtime>} */
+async function importWasm() {
+  const shipped = join(dirname(require.resolve("./onnx-worker.js")), "wasm");
+  // The build copies the files here. The sources run on the package that it copies them from.
+  const folder = existsSync(shipped) ? shipped : dirname(require.resolve("onnxruntime-web"));
+  const wasm = await import(pathToFileURL(join(folder, "ort.wasm.bundle.min.mjs")).href);
   wasm.env.wasm.numThreads = 1;
+  wasm.env.wasm.wasmBinary ??= await readFile(join(folder, "ort-wasm-simd-threaded.wasm"));
   return wasm;
 }
 
-const ort = await importRuntime();
+/**
+ * @param {Runtime} ort
+ * @param {Buffer} weights
+ */
+async function startSession(ort, weights) {
+  const options = { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: /** @type {const} */ (3) };
+  return { ort, session: await ort.InferenceSession.create(weights, options) };
+}
 
 /** @param {OnnxFiles} files */
 async function load(files) {
   const config = JSON.parse(await readFile(files.tokenizerConfig, "utf8"));
   const tokenizer = new Tokenizer(JSON.parse(await readFile(files.tokenizer, "utf8")), config);
-  const session = await ort.InferenceSession.create(await readFile(files.weights), {
-    intraOpNumThreads: 1,
-    interOpNumThreads: 1,
-    logSeverityLevel: 3,
-  });
+  const weights = await readFile(files.weights);
+  // The native runtime is the older one, and refuses models in a newer format.
+  const started = native && (await startSession(native, weights).catch(() => undefined));
+  const { ort, session } = started ?? (await startSession(await importWasm(), weights));
   // A tokenizer that knows no limit gives an enormous one.
   const maxTokens = config.model_max_length < 1e6 ? Number(config.model_max_length) : 512;
-  return { tokenizer, session, maxTokens };
+  return { tokenizer, ort, session, maxTokens };
 }
 
 /**
@@ -61,7 +74,7 @@ async function load(files) {
  * @param {{ ids: number[], token_type_ids?: number[] }} encoding
  * @param {number} limit
  */
-async function run({ session }, { ids, token_type_ids }, limit) {
+async function run({ ort, session }, { ids, token_type_ids }, limit) {
   /** @type {Record<string, number[]>} */
   const inputs = {
     input_ids: ids,
@@ -105,7 +118,13 @@ async function perform(model, task) {
       return undefined;
     case "windows": {
       const limit = Math.min(task.contextTokens ?? defaultWindowTokens, maxTokens) - reservedTokens;
-      return cutWindows(task.text, limit, (piece) => tokenizer.tokenize(piece).length);
+      /** @type {Map<string, number>} */
+      const counts = new Map();
+      return cutWindows(task.text, limit, (piece) => {
+        const count = counts.get(piece) ?? tokenizer.tokenize(piece).length;
+        counts.set(piece, count);
+        return count;
+      });
     }
     case "embed": {
       const limit = Math.min(task.contextTokens ?? 512, maxTokens);
@@ -139,6 +158,9 @@ async function answer({ files, task }) {
     return { fault: `Could not run ${files.weights}: ${error instanceof Error ? error.message : error}` };
   }
 }
+
+// Ctrl-C reaches the whole process group, and the parent may still have work to finish. This ends when it does.
+if (native) process.on("SIGINT", () => {});
 
 let turn = Promise.resolve();
 
