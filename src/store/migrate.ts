@@ -1,10 +1,11 @@
 import { IngatError } from "../core/errors.ts";
 import { createFirstFormat } from "./migrations/001.ts";
+import { upgradeToSecondFormat } from "./migrations/002.ts";
 import { type Ddl, ddlFor } from "./migrations/ddl.ts";
 import type { Store } from "./store.ts";
 
 /** The migration at index n makes format n + 1. A released one never changes. */
-const migrations: ((ddl: Ddl) => Promise<void>)[] = [createFirstFormat];
+const migrations: ((ddl: Ddl) => Promise<void>)[] = [createFirstFormat, upgradeToSecondFormat];
 
 export const formatVersion = migrations.length;
 
