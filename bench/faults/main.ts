@@ -1,17 +1,20 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { audit } from "./audit.ts";
 import { Crowd } from "./crowd.ts";
 import { mountDisk } from "./disk.ts";
 import { startModel } from "./model.ts";
 import { startPostgres } from "./postgres.ts";
+import { rewind } from "./rewind.ts";
 
 const { values } = parseArgs({
   options: {
     kills: { type: "string", default: "200" },
     seed: { type: "string", default: "1" },
     only: { type: "string" },
+    command: { type: "string", default: fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url)) },
     "postgres-bin": { type: "string", default: process.env.INGAT_BENCH_POSTGRES_BIN ?? "" },
   },
 });
@@ -110,12 +113,31 @@ async function run(kind: string) {
   }
 }
 
-const results: Record<string, object> = {};
-for (const kind of values.only ? [values.only] : ["sqlite", "postgres"]) {
-  if (kind === "postgres" && !values["postgres-bin"]) {
-    console.error(
-      "Skipped PostgreSQL. Name the folder that holds initdb and pg_ctl with --postgres-bin or INGAT_BENCH_POSTGRES_BIN.",
-    );
-  } else results[kind] = await run(kind);
+async function goBack(how: "dump" | "standby") {
+  const disk = mountDisk();
+  const postgres = await startPostgres(values["postgres-bin"], disk.folder);
+  try {
+    const counts = await rewind(how, postgres, values.command);
+    if (counts.leaked + counts.missed + counts.undone > 0) process.exitCode = 1;
+    return counts;
+  } finally {
+    await postgres.stop();
+    disk.remove();
+  }
 }
-for (const [kind, result] of Object.entries(results)) console.table({ [kind]: result });
+
+const cases: Record<string, () => Promise<object>> = {
+  sqlite: () => run("sqlite"),
+  postgres: () => run("postgres"),
+  restore: () => goBack("dump"),
+  failover: () => goBack("standby"),
+};
+for (const name of values.only?.split(",") ?? Object.keys(cases)) {
+  const runCase = cases[name];
+  if (!runCase) throw new Error(`--only takes ${Object.keys(cases).join(", ")}, and not ${name}.`);
+  if (name === "sqlite" || values["postgres-bin"]) console.table({ [name]: await runCase() });
+  else
+    console.error(
+      `Skipped ${name}. Name the folder that holds initdb and pg_ctl with --postgres-bin or INGAT_BENCH_POSTGRES_BIN.`,
+    );
+}
