@@ -1,7 +1,6 @@
 import { IngatError } from "../core/errors.ts";
 import { isJsonObject } from "../core/json.ts";
 import { type Scope, scopeContains, scopeKey } from "../core/scope.ts";
-import { exportVersion } from "../engine/transfer/format.ts";
 import { refusal } from "./fields.ts";
 import type { Piece, Row, Settings } from "./types.ts";
 
@@ -12,11 +11,13 @@ export function isHeader(value: unknown): boolean {
 /** Passes on the records of one export or of several in a row, and checks that each is whole. */
 export class ExportCheck {
   readonly #scope: Scope | undefined;
+  readonly #version: number;
   /** The records since the header. 0 outside an export. */
   #count = 0;
   #lastLine = 0;
 
-  constructor({ scope }: Settings) {
+  constructor({ scope }: Settings, version: number) {
+    this.#version = version;
     this.#scope = scope;
   }
 
@@ -26,8 +27,8 @@ export class ExportCheck {
     const record = isJsonObject(row.value) ? row.value : {};
     if (isHeader(record)) {
       this.finish();
-      if (record.version !== exportVersion) {
-        const message = `The export has version ${JSON.stringify(record.version)}, and this release reads version ${exportVersion}.`;
+      if (record.version !== this.#version) {
+        const message = `The export has version ${JSON.stringify(record.version)}, and this release reads version ${this.#version}.`;
         throw new IngatError("store_version", message);
       }
     } else if (this.#count === 0) throw refusal(`Line ${line} is outside the export, which starts with its header.`);

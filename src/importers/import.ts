@@ -1,5 +1,4 @@
 import { stat } from "node:fs/promises";
-import type { Transport } from "../api/transport.ts";
 import { asIngatError } from "../core/errors.ts";
 import { parse } from "../core/shapes.ts";
 import { readCsv } from "./csv.ts";
@@ -10,6 +9,7 @@ import { readJson } from "./json.ts";
 import { recognise } from "./recognise.ts";
 import { sendPieces } from "./send.ts";
 import {
+  type Destination,
   type ImportOptions,
   type ImportReport,
   type ImportSource,
@@ -18,21 +18,22 @@ import {
   type Settings,
 } from "./types.ts";
 
-type Target = { transport: Transport; bank: string };
-
 /** Enough of a file to tell its format. */
 const headLength = 1_000_000;
 
-export async function runImport(target: Target, source: ImportSource, options: ImportOptions): Promise<ImportReport> {
+export async function runImport(
+  destination: Destination,
+  source: ImportSource,
+  options: ImportOptions,
+): Promise<ImportReport> {
   const settings = parse(importOptionsShape, options, "import");
   try {
-    if (typeof source === "string") return await importFile(target, source, settings);
+    if (typeof source === "string") return await importFile(destination, source, settings);
     if (typeof source === "object" && source !== null) {
       if (Symbol.iterator in source || Symbol.asyncIterator in source)
-        return await importRows(target, () => numbered(source), settings, Array.isArray(source));
+        return await importRows(destination, () => numbered(source), settings, Array.isArray(source));
       if ("memoryBank" in source) {
-        const { readMemoryBank } = await import("./memory-bank/read.ts");
-        return await sendPieces(target, readMemoryBank(source, settings), settings);
+        return await sendPieces(destination, destination.readMemoryBank(source, settings), settings);
       }
     }
   } catch (error) {
@@ -43,7 +44,7 @@ export async function runImport(target: Target, source: ImportSource, options: I
 
 /** What can be read twice is first read to its end, so that whatever stops an import does so before anything is stored. */
 async function importRows(
-  target: Target,
+  destination: Destination,
   read: (task: string) => AsyncIterable<Row>,
   settings: Settings,
   repeatable: boolean,
@@ -51,10 +52,10 @@ async function importRows(
   const dates = new Dates(settings.dateOrder);
   if (repeatable) {
     await dates.survey(async () => {
-      for await (const _ of recognise(read("Checking"), settings, dates));
+      for await (const _ of recognise(read("Checking"), settings, dates, destination));
     });
   }
-  return sendPieces(target, recognise(read("Importing"), settings, dates), settings);
+  return sendPieces(destination, recognise(read("Importing"), settings, dates, destination), settings);
 }
 
 async function* numbered(values: Iterable<unknown> | AsyncIterable<unknown>): AsyncGenerator<Row> {
@@ -62,7 +63,7 @@ async function* numbered(values: Iterable<unknown> | AsyncIterable<unknown>): As
   for await (const value of values) yield { line: ++line, value };
 }
 
-async function importFile(target: Target, path: string, settings: Settings): Promise<ImportReport> {
+async function importFile(destination: Destination, path: string, settings: Settings): Promise<ImportReport> {
   const file = await openText(path, settings.encoding);
   const { size: total } = await stat(path);
   const head = await headOf(file);
@@ -76,7 +77,7 @@ async function importFile(target: Target, path: string, settings: Settings): Pro
     });
     return readAs === "json" ? readJson(head, text) : readCsv(head, text, readAs === "csv");
   }
-  return { ...(await importRows(target, read, settings, true)), encoding: file.encoding };
+  return { ...(await importRows(destination, read, settings, true)), encoding: file.encoding };
 }
 
 async function headOf(file: TextFile): Promise<string> {

@@ -1,12 +1,11 @@
 import { digest } from "../core/ids.ts";
 import { plainText, present } from "../core/json.ts";
 import { type Scope, scopeKey } from "../core/scope.ts";
-import type { Written } from "../engine/transfer/format.ts";
 import type { Dates } from "./dates.ts";
 import { aliases, type Fields, fromJsonText, refusal } from "./fields.ts";
 
 /** One of mem0's memories as a fact. Once its text has changed there, importing it again adds a revision. */
-export function factOf(fields: Fields, scope: Scope, dates: Dates, line: number): Written<"memory"> {
+export function factOf(fields: Fields, scope: Scope, dates: Dates, line: number): object {
   const text = fields.take(aliases.memory);
   if (typeof text !== "string" || !text.trim()) throw refusal("The memory must be text, and not empty.");
   const id = fields.name(aliases.id);

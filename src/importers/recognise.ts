@@ -9,7 +9,7 @@ import { factOf } from "./mem0.ts";
 import { MessageIds } from "./message-ids.ts";
 import { eventOf } from "./messages.ts";
 import { Ownerless, Owners } from "./owners.ts";
-import type { ImportFormat, Piece, Row, Settings } from "./types.ts";
+import type { Destination, ImportFormat, Piece, Row, Settings } from "./types.ts";
 
 const messageLists = ["messages", "chatmessages", "turns"];
 
@@ -22,7 +22,12 @@ interface Conversation {
 }
 
 /** Turns rows into events and records, by what each row holds. */
-export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, dates: Dates): AsyncGenerator<Piece> {
+export async function* recognise(
+  rows: AsyncIterable<Row>,
+  settings: Settings,
+  dates: Dates,
+  { exportVersion }: Destination,
+): AsyncGenerator<Piece> {
   const owners = new Owners(settings);
   const ids = new MessageIds();
   let ownerless: Ownerless | undefined;
@@ -84,7 +89,7 @@ export async function* recognise(rows: AsyncIterable<Row>, settings: Settings, d
   let check: ExportCheck | undefined;
   for await (const row of rows) {
     throwIfAborted(settings.signal);
-    if (!check && "value" in row && isExported(row.value)) check = new ExportCheck(settings);
+    if (!check && "value" in row && isExported(row.value)) check = new ExportCheck(settings, exportVersion);
     if (check) yield* check.take(row);
     else if ("value" in row) yield* attempt(row.line, "", () => piecesOf(row.value, row.line));
     else {

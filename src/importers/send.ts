@@ -1,11 +1,9 @@
-import { callsTo, type Transport } from "../api/transport.ts";
 import { messageOf } from "../core/errors.ts";
 import { isJsonObject, own } from "../core/json.ts";
 import { limits } from "../core/limits.ts";
 import { groupBy } from "../core/lists.ts";
 import { scopeKey } from "../core/scope.ts";
-import type { Outcome } from "../engine/transfer/format.ts";
-import type { ImportReport, Piece, Settings } from "./types.ts";
+import type { Destination, ImportReport, Outcome, Piece, Settings } from "./types.ts";
 
 type Sendable = Exclude<Piece, { problem: string }>;
 type Counted = keyof ImportReport["added"];
@@ -31,9 +29,9 @@ function counterOf(piece: Sendable): Counted | undefined {
 
 /** Stores pieces a batch at a time, and counts what became of them. */
 export async function sendPieces(
-  { transport, bank }: { transport: Transport; bank: string },
+  destination: Destination,
   pieces: AsyncIterable<Piece>,
-  { learn, dryRun, signal, onProblem }: Settings,
+  { learn, dryRun, onProblem }: Settings,
 ): Promise<ImportReport> {
   const report: ImportReport = {
     format: "messages",
@@ -62,12 +60,12 @@ export async function sendPieces(
   async function send(batch: Sendable[]): Promise<void> {
     const messages = batch.filter((piece) => "event" in piece);
     for (const group of groupBy(messages, ({ scope }) => scopeKey(scope)).values()) {
-      const input = { events: group.map(({ event }) => event), learn, dryRun, signal };
-      tally(group, await callsTo(transport, bank, group[0]?.scope)("import.events", input));
+      const events = group.map(({ event }) => event);
+      tally(group, await destination.addEvents(group[0]?.scope ?? {}, events, { learn, dryRun }));
     }
     const others = batch.filter((piece) => "record" in piece);
     const records = others.map(({ record }) => record);
-    if (records.length > 0) tally(others, await callsTo(transport, bank)("import", { records, dryRun, signal }));
+    if (records.length > 0) tally(others, await destination.addRecords(records, { dryRun }));
   }
 
   let batch: Sendable[] = [];

@@ -62,12 +62,28 @@ export interface ImportReport {
   problems: ImportProblem[];
 }
 
+/** What became of an event or a record. Only `added` changed anything. */
+export type Outcome = "added" | "existing" | "erased" | "expired" | { problem: string };
+
+/** `alias` is another id that an earlier import may have given it. */
+export type ImportedEvent = EventInput & { alias?: string };
+
+/** All that an import needs from outside this folder. */
+export interface Destination {
+  /** The version of the exports that it restores. */
+  exportVersion: number;
+  addEvents(scope: Scope, events: ImportedEvent[], options: { learn: boolean; dryRun: boolean }): Promise<Outcome[]>;
+  /** Takes records as an export holds them. */
+  addRecords(records: unknown[], options: { dryRun: boolean }): Promise<Outcome[]>;
+  readMemoryBank(source: MemoryBankSource, settings: Settings): AsyncIterable<Piece>;
+}
+
 /** A value read from a source, or why that line could not be read. */
 export type Row = { line: number } & ({ value: unknown } | { problem: string });
 
 /** What a row turns into. */
 export type Piece = { line: number } & (
-  | { format: ImportFormat; scope: Scope; event: EventInput & { alias?: string } }
+  | { format: ImportFormat; scope: Scope; event: ImportedEvent }
   | { format: ImportFormat; record: unknown }
   | { problem: string }
 );

@@ -1,5 +1,5 @@
 import type { ExportRecord } from "../../engine/transfer/format.ts";
-import type { ImportOptions, ImportReport, ImportSource } from "../../importers/types.ts";
+import type { Destination, ImportOptions, ImportReport, ImportSource } from "../../importers/types.ts";
 import { callsTo, type OptionsOf, type Transport } from "../transport.ts";
 
 export type { ExportRecord, ImportOptions, ImportReport, ImportSource };
@@ -24,6 +24,18 @@ export async function importRecords(
   source: ImportSource,
   options: ImportOptions,
 ): Promise<ImportReport> {
-  const { runImport } = await import("../../importers/import.ts");
-  return runImport({ transport, bank }, source, options);
+  const [{ runImport }, { exportVersion }] = await Promise.all([
+    import("../../importers/import.ts"),
+    import("../../engine/transfer/format.ts"),
+  ]);
+  const signal = options?.signal;
+  const destination: Destination = {
+    exportVersion,
+    addEvents: (scope, events, how) => callsTo(transport, bank, scope)("import.events", { events, ...how, signal }),
+    addRecords: (records, how) => callsTo(transport, bank)("import", { records, ...how, signal }),
+    async *readMemoryBank(remote, settings) {
+      yield* (await import("../../memory-bank/importer.ts")).readMemoryBank(remote, settings);
+    },
+  };
+  return runImport(destination, source, options);
 }
