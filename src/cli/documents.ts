@@ -1,9 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { readdir, stat } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
-import sniffHtmlEncoding from "html-encoding-sniffer";
 import { asIngatError } from "../core/errors.ts";
-import { decodeText, encodingOf } from "../importers/decode.ts";
+import { decodeText } from "../importers/decode.ts";
 import { type DocumentInput, formatOf } from "../knowledge/document.ts";
 import type { Call } from "./call.ts";
 import { usageError } from "./flags.ts";
@@ -34,14 +32,10 @@ async function listFiles(paths: string[]): Promise<string[]> {
 
 const idOfPath = (path: string) => relative(".", path).replaceAll(sep, "/");
 
-/** A page that was saved again as UTF-8 often keeps its old declaration, so that counts only for other bytes. */
-function pageEncoding(bytes: Uint8Array): string {
-  return isUtf8(bytes) ? "utf-8" : sniffHtmlEncoding(bytes, { defaultEncoding: encodingOf(bytes) });
-}
-
-async function readDocument(call: Call, path: string, isPage: boolean, encoding: string | undefined): Promise<string> {
+async function readDocument(call: Call, path: string, encoding: string | undefined): Promise<string> {
   const bytes = await (path === "-" ? readPipedBytes(call) : readFileBytes(path));
-  const text = decodeText(bytes, encoding ?? (isPage ? pageEncoding(bytes) : undefined));
+  const { text, guess } = await decodeText(bytes, encoding);
+  if (guess) call.out.note(`ingat: ${path}: ${guess}`);
   if (text.trim() === "") throw usageError("It is empty.");
   // Any bytes decode as Windows-1252, so a PDF or an office file would be stored as noise.
   if (text.startsWith("%PDF-") || text.includes("\0"))
@@ -65,7 +59,7 @@ export async function addDocuments(
     out.progress({ task: "Adding documents", done, total: files.length, unit: "items" });
     try {
       const readAs = format ?? (path === "-" ? undefined : formatOf(path));
-      const text = await readDocument(call, path, readAs === "html", encoding);
+      const text = await readDocument(call, path, encoding);
       const document = { id: id ?? idOfPath(path), text, format: readAs, metadata };
       added.push(...(await memory.knowledge.add(collection, document, { signal })));
     } catch (thrown) {

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
@@ -6,7 +5,7 @@ import { IngatError, messageOf } from "../core/errors.ts";
 import type { Call } from "./call.ts";
 import { usageError } from "./flags.ts";
 
-const decodeText = async (bytes: Uint8Array) => (await import("../importers/decode.ts")).decodeText(bytes);
+const decodeText = async (bytes: Uint8Array) => (await (await import("../importers/decode.ts")).decodeText(bytes)).text;
 
 export function readFileBytes(path: string): Promise<Buffer> {
   return readFile(path).catch((error: NodeJS.ErrnoException) => {
@@ -26,11 +25,14 @@ export async function readPipedFile(call: Reader): Promise<string> {
   return decodeText(await readPipedBytes(call));
 }
 
-/** A program's output is UTF-8, and may hold colour codes that would not pass for a text file. */
+/** A program's output is UTF-8, so nothing is guessed. */
 async function readPipedText(call: Reader): Promise<string> {
   const bytes = await readPipedBytes(call);
-  if (!isUtf8(bytes)) throw usageError("Standard input is not UTF-8. Convert it first, as with iconv.");
-  return new TextDecoder().decode(bytes).replace(/\r?\n$/, "");
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r?\n$/, "");
+  } catch {
+    throw usageError("Standard input is not UTF-8. Convert it first, as with iconv.");
+  }
 }
 
 /** The arguments as one text or, when there are none or only `-`, standard input. */

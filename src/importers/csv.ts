@@ -9,8 +9,14 @@ const textNames = new Set<string>([...aliases.text, ...aliases.memory]);
 const knownNames = new Set<string>([...Object.values(aliases).flat(), ...ownerKeys.map(plainName)]);
 const linesSearched = 50;
 const lenient = { record_delimiter: "\n", relax_column_count: true, relax_quotes: true, ltrim: true };
-/** How databases and data frames write an empty cell. */
-const nothing = /^(null|\\N|none|nan|n\/a|na|-)?$/i;
+/** How databases and data frames write an empty cell. But Nan is a name, and NA is Namibia. */
+const nothing = /^(null|\\N|none|nan|nat|n\/a|na|-)$/i;
+/** The columns in which those words could mean nothing else. */
+const typedNames = new Set<string>(
+  (["role", "type", "time", "updated", "expires", "topics", "metadata", "payload"] as const).flatMap(
+    (field) => aliases[field],
+  ),
+);
 
 interface Header {
   line: number;
@@ -104,14 +110,15 @@ export async function* readCsv(head: string, text: AsyncIterable<string>, quoted
 /** Undefined for a blank row, or the header again. */
 function rowOf({ names, delimiter }: Header, given: string[], line: number): Row | undefined {
   const cells = given.map((cell) => cell.trim());
-  if (cells.every((cell) => cell === "") || names.every((name, i) => name === cells[i])) return undefined;
+  const isHeader = names.length > 1 && names.every((name, i) => name === cells[i]);
+  if (isHeader || cells.every((cell) => cell === "")) return undefined;
   if (cells.slice(names.length).some(Boolean)) {
     const advice = `Put a cell that holds ${JSON.stringify(delimiter)} in quotation marks.`;
     return { line, problem: `The row has ${cells.length} cells, and the header ${names.length}. ${advice}` };
   }
   const filled = names.flatMap((name, i) => {
     const cell = cells[i] ?? "";
-    const empty = textNames.has(plainName(name)) ? cell === "" : nothing.test(cell);
+    const empty = cell === "" || (nothing.test(cell) && typedNames.has(plainName(name)));
     return empty ? [] : [[name || `column ${i + 1}`, cell]];
   });
   return { line, value: Object.fromEntries(filled) };

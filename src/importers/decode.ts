@@ -1,64 +1,35 @@
-import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
+import { isAscii } from "node:buffer";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { chardet } from "jschardet";
-import { asIngatError, IngatError } from "../core/errors.ts";
+import { IngatError } from "../core/errors.ts";
+import { refusal } from "./fields.ts";
 
-/** The detector's names for what it may answer, and `TextDecoder`'s. Given more choice, it misjudges short files. */
-const encodings = new Map([
-  ["ascii", "utf-8"],
-  ["utf-8", "utf-8"],
-  ["utf-16-le", "utf-16le"],
-  ["utf-16-be", "utf-16be"],
-  ["windows-1252", "windows-1252"],
-]);
-const sampleBytes = 4 * 1024 * 1024;
-
-/** It has no answer for what starts like an image or holds control codes. Strict UTF-8 then tells text from the rest. */
-export function encodingOf(bytes: Uint8Array): string {
-  const { encoding } = chardet.detect(bytes, { includeEncodings: encodings.keys(), maxBytes: sampleBytes });
-  return encodings.get(encoding?.toLowerCase() ?? "") ?? "utf-8";
-}
-
-// Node 20 reads Windows-1252 as Latin-1, and so loses € and curly quotes, unless it streams.
-const stream = { stream: true };
-
-const notText = (encoding: string, advice: string, cause: unknown) =>
-  new IngatError("invalid_input", `The file is not text in ${encoding}. ${advice}`, { cause });
-
-export function decodeText(bytes: Uint8Array, encoding = encodingOf(bytes)): string {
-  try {
-    const decoder = new TextDecoder(encoding, { fatal: true });
-    return decoder.decode(bytes, stream) + decoder.decode();
-  } catch (cause) {
-    if (cause instanceof RangeError) throw new IngatError("invalid_input", `"${encoding}" is no known encoding.`);
-    throw notText(encoding, "Convert a PDF or an office file to text, and save text as UTF-8.", cause);
-  }
-}
+type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /** A file that can be read as text more than once. */
 export interface TextFile {
   encoding: string;
+  /** What to tell the user, when the encoding is a guess. */
+  guess: string | undefined;
   /** Every line ends in `\n`, however it was saved. */
   read(onBytes?: (count: number) => void): AsyncGenerator<string>;
 }
 
-export async function openText(path: string, given?: string): Promise<TextFile> {
-  const unreadable = (error: unknown) => asIngatError(error, "invalid_input", `${path} cannot be read: `);
-  let encoding: string;
-  try {
-    const sample = await buffer(createReadStream(path, { end: sampleBytes }));
-    encoding = new TextDecoder(given ?? encodingOf(sample)).encoding;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") throw new IngatError("not_found", `There is no ${path}.`);
-    throw unreadable(error);
-  }
+const stream = { stream: true };
+
+/** The one place where a user's bytes become text. `open` gives them from the start each time. */
+export async function openText(open: () => Chunks, given?: string): Promise<TextFile> {
+  const sample = given === undefined ? await sampleOf(open()) : new Uint8Array();
+  const { encoding } = decoderOf(given ?? encodingOf(sample));
+  const isSure = given !== undefined || encoding.startsWith("utf-");
   return {
     encoding,
+    guess: isSure ? undefined : describeGuess(encoding, new TextDecoder(encoding).decode(sample, stream)),
     async *read(onBytes) {
-      const decoder = new TextDecoder(encoding, { fatal: true });
+      const decoder = decoderOf(encoding);
       let afterReturn = false;
       try {
-        for await (const bytes of createReadStream(path)) {
+        for await (const bytes of open()) {
           const text = decoder.decode(bytes, stream);
           onBytes?.(bytes.length);
           yield text.slice(afterReturn && text.startsWith("\n") ? 1 : 0).replace(/\r\n?/g, "\n");
@@ -66,13 +37,63 @@ export async function openText(path: string, given?: string): Promise<TextFile> 
         }
         decoder.decode();
       } catch (cause) {
-        if (!(cause instanceof TypeError)) throw unreadable(cause);
-        throw notText(
-          encoding,
-          "Unpack an archive, save a workbook as CSV, or name the encoding with --encoding.",
-          cause,
-        );
+        if (!(cause instanceof TypeError)) throw cause;
+        const advice = "Save it as UTF-8, a workbook as CSV, or name its encoding with --encoding.";
+        throw new IngatError("invalid_input", `The file is not text in ${encoding}. ${advice}`, { cause });
       }
     },
   };
+}
+
+export async function decodeText(bytes: Uint8Array, given?: string): Promise<{ text: string; guess?: string }> {
+  const file = await openText(() => [bytes], given);
+  let text = "";
+  for await (const piece of file.read()) text += piece;
+  return { text, guess: file.guess };
+}
+
+/** ASCII says nothing of an encoding, so the sample starts where there is something else. */
+async function sampleOf(chunks: Chunks): Promise<Uint8Array> {
+  let sample = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    if (sample.length > 0 || !isAscii(chunk) || chunk.includes(0)) sample = Buffer.concat([sample, chunk]);
+    if (sample.length >= chardet.DEFAULT_MAX_BYTES) break;
+  }
+  return sample;
+}
+
+/** On a few accents the detector's scores are noise, so Excel's usual encoding is given a head start. */
+function encodingOf(sample: Uint8Array): string {
+  const odds = ({ encoding, confidence }: chardet.DetectionResult) =>
+    confidence * (encoding === "Windows-1252" ? 1.2 : 1);
+  const options = {
+    encodingEra: chardet.EncodingEra.MODERN_WEB,
+    maxBytes: Number.MAX_SAFE_INTEGER,
+    ignoreThreshold: true,
+  };
+  const [likeliest] = chardet.detectAll(sample, options).sort((a, b) => odds(b) - odds(a));
+  return getBOMEncoding(sample) ?? likeliest?.encoding?.replace("16-", "16") ?? "utf-8";
+}
+
+function decoderOf(encoding: string) {
+  try {
+    return new TextDecoder(encoding, { fatal: true });
+  } catch {
+    throw refusal(`"${encoding}" is no known encoding. Name the file's with --encoding, such as shift_jis.`);
+  }
+}
+
+/** No language spells like this: two alphabets in one word, nothing but accents, or UTF-8 read a byte at a time. */
+const garbled = /^(?=.*[a-z]).*[\u0370-\u06ff]|^[À-ÿ]{2,}$|[ÃÂ][\x80-\xbf]|â€/i;
+
+/** A detector can misjudge a short file, so its answer is refused if it spells nonsense, and otherwise shown. */
+function describeGuess(encoding: string, sample: string): string {
+  const words = sample.match(/[\p{L}\u0080-\uffff]+/gu)?.filter((word) => /[^\0-\x7f]/.test(word)) ?? [];
+  const nonsense = words.filter((word) => garbled.test(word.slice(0, 40)));
+  const shown = (some: string[]) => JSON.stringify(some.slice(0, 4).join(" ").slice(0, 60));
+  if (nonsense.length > 0 && nonsense.length >= words.length / 2) {
+    const advice = "Name it with --encoding, such as windows-1252 or windows-1251, or save the file as UTF-8.";
+    throw refusal(`The file's encoding is unclear: as ${encoding} it holds ${shown(nonsense)}. ${advice}`);
+  }
+  return `The file is not UTF-8. Read as ${encoding}, it holds ${shown(words)}. If that is wrong, use --encoding.`;
 }

@@ -11,6 +11,9 @@ export const aliases = {
   role: ["role"],
   speaker: ["speaker", "name", "author", "sender"],
   time: ["createdat", "createtime", "timestamp", "created", "datetime", "sentat", "date", "time"],
+  updated: ["updatedat", "updatetime"],
+  expires: ["expirationdate"],
+  topics: ["categories"],
   metadata: ["metadata"],
   payload: ["payload"],
 } as const;

@@ -1,5 +1,6 @@
+import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { asIngatError } from "../core/errors.ts";
+import { asIngatError, IngatError } from "../core/errors.ts";
 import { parse } from "../core/shapes.ts";
 import { readCsv } from "./csv.ts";
 import { Dates } from "./dates.ts";
@@ -64,8 +65,11 @@ async function* numbered(values: Iterable<unknown> | AsyncIterable<unknown>): As
 }
 
 async function importFile(destination: Destination, path: string, settings: Settings): Promise<ImportReport> {
-  const file = await openText(path, settings.encoding);
-  const { size: total } = await stat(path);
+  const { size: total } = await stat(path).catch((error) => {
+    if (error.code === "ENOENT") throw new IngatError("not_found", `There is no ${path}.`);
+    throw asIngatError(error, "invalid_input", `${path} cannot be read: `);
+  });
+  const file = await openText(() => createReadStream(path), settings.encoding);
   const head = await headOf(file);
   if (head.trim() === "") throw refusal("The file is empty.");
   const { readAs = /^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head) ? "json" : "csv" } = settings;
@@ -77,7 +81,11 @@ async function importFile(destination: Destination, path: string, settings: Sett
     });
     return readAs === "json" ? readJson(head, text) : readCsv(head, text, readAs === "csv");
   }
-  return { ...(await importRows(destination, read, settings, true)), encoding: file.encoding };
+  return {
+    ...(await importRows(destination, read, settings, true)),
+    encoding: file.encoding,
+    notes: file.guess ? [file.guess] : [],
+  };
 }
 
 async function headOf(file: TextFile): Promise<string> {

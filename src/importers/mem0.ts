@@ -10,9 +10,9 @@ export function factOf(fields: Fields, scope: Scope, dates: Dates, line: number)
   if (typeof text !== "string" || !text.trim()) throw refusal("The memory must be text, and not empty.");
   const id = fields.name(aliases.id);
   const created = dates.read(fields.take(aliases.time), line);
-  const updated = dates.read(fields.take(["updatedat", "updatetime"]), line) ?? created;
-  const expiresAt = dates.read(fields.take(["expirationdate"]), line);
-  const topics = [fromJsonText(fields.take(["categories"])) ?? []].flat().map(plainText);
+  const updated = dates.read(fields.take(aliases.updated), line) ?? created;
+  const expiresAt = dates.read(fields.take(aliases.expires), line);
+  const topics = [fromJsonText(fields.take(aliases.topics)) ?? []].flat().map(plainText);
   // These describe mem0's own index.
   for (const name of ["hash", "score", "structuredattributes"]) fields.take([name]);
   const time = updated ?? new Date().toISOString();

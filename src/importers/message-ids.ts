@@ -4,22 +4,7 @@ import { canonicalJson } from "../core/json.ts";
 import { type Scope, scopeKey } from "../core/scope.ts";
 
 /** How many earlier messages tell one "Yes" from another. Few, so that an edit to a file changes few ids. */
-const lookBack = 2;
-
-/** A map that forgets its oldest keys, to keep memory flat. */
-class Recent<Value> {
-  #older = new Map<string, Value>();
-  #newer = new Map<string, Value>();
-
-  get(key: string): Value | undefined {
-    return this.#newer.get(key) ?? this.#older.get(key);
-  }
-
-  set(key: string, value: Value): void {
-    if (this.#newer.size >= 50_000) [this.#older, this.#newer] = [this.#newer, new Map()];
-    this.#newer.set(key, value);
-  }
-}
+export const lookBack = 2;
 
 interface Thread {
   /** The hashes of its last messages. */
@@ -32,14 +17,16 @@ interface Thread {
 
 /** Gives messages that have no id the same ones each time their file is read. */
 export class MessageIds {
-  readonly #repeats = new Recent<number>();
-  readonly #threads = new Recent<Thread>();
+  readonly #repeats = new Map<number, number>();
+  readonly #threads = new Map<string, Thread>();
   #refused = 0;
 
   /** Unique in the file: what is said twice gets two ids. */
   numbered(hash: string, within = ""): string {
-    const count = this.#repeats.get(within + hash) ?? 0;
-    this.#repeats.set(within + hash, count + 1);
+    // Every message of the file has an entry, and a number takes far less memory than the hash.
+    const key = Buffer.from(digest(within, hash), "base64url").readIntBE(0, 6);
+    const count = this.#repeats.get(key) ?? 0;
+    this.#repeats.set(key, count + 1);
     return digest(hash, String(count));
   }
 
@@ -53,7 +40,7 @@ export class MessageIds {
    * row its place is unsure, so it goes by content. The other id is its `alias`, which finds it when a later import
    * has that row mended, or an earlier one did not have it.
    */
-  byPlace(scope: Scope, event: EventInput): { id: string; alias: string } {
+  byPlace(scope: Scope, event: EventInput): { id: string; alias: string; placeId: string } {
     const key = scopeKey(scope) + (event.session ?? "");
     const hash = hashOf(event);
     const thread = this.#threads.get(key) ?? { before: [], unsure: 0, refused: 0 };
@@ -64,8 +51,8 @@ export class MessageIds {
       refused: this.#refused,
     });
     const content = this.numbered(hash, scopeKey(scope));
-    const place = digest(content, thread.before.join());
-    return unsure > 0 ? { id: content, alias: place } : { id: place, alias: content };
+    const placeId = digest(content, thread.before.join());
+    return unsure > 0 ? { id: content, alias: placeId, placeId } : { id: placeId, alias: content, placeId };
   }
 
   /** A refused row may have belonged to any thread. */

@@ -51,7 +51,10 @@ export async function* recognise(
     event.time ??= around?.time;
     if (event.id !== undefined) event.id = around ? digest(around.session, event.id) : event.id;
     else if (inSession || event.time !== undefined) event.id = ids.byContent(scope, event);
-    else Object.assign(event, ids.byPlace(scope, event));
+    else {
+      const { placeId, ...both } = ids.byPlace(scope, event);
+      return { line, format, scope, event: { ...event, ...both }, placeId };
+    }
     return { line, format, scope, event };
   }
 

@@ -3,6 +3,7 @@ import { isJsonObject, own } from "../core/json.ts";
 import { limits } from "../core/limits.ts";
 import { groupBy } from "../core/lists.ts";
 import { scopeKey } from "../core/scope.ts";
+import { settleOverlaps } from "./overlap.ts";
 import type { Destination, ImportReport, Outcome, Piece, Settings } from "./types.ts";
 
 type Sendable = Exclude<Piece, { problem: string }>;
@@ -39,6 +40,7 @@ export async function sendPieces(
     added: { events: 0, memories: 0, sessions: 0, items: 0, documents: 0, jobs: 0 },
     skipped: { existing: 0, erased: 0, expired: 0, refused: 0 },
     problems: [],
+    notes: [],
   };
 
   function refuse(line: number, message: string): void {
@@ -60,8 +62,11 @@ export async function sendPieces(
   async function send(batch: Sendable[]): Promise<void> {
     const messages = batch.filter((piece) => "event" in piece);
     for (const group of groupBy(messages, ({ scope }) => scopeKey(scope)).values()) {
-      const events = group.map(({ event }) => event);
-      tally(group, await destination.addEvents(group[0]?.scope ?? {}, events, { learn, dryRun }));
+      const scope = group[0]?.scope ?? {};
+      const sent = await settleOverlaps(destination, scope, group);
+      report.skipped.existing += group.length - sent.length;
+      const events = sent.map(({ event }) => event);
+      tally(sent, await destination.addEvents(scope, events, { learn, dryRun }));
     }
     const others = batch.filter((piece) => "record" in piece);
     const records = others.map(({ record }) => record);

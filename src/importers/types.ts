@@ -26,7 +26,7 @@ export const importOptionsShape = z.strictObject({
   session: nameShape.optional(),
   /** How to read a date such as 03/04/2026. */
   dateOrder: z.enum(["dmy", "mdy"]).optional(),
-  /** For a file that is neither Unicode nor Windows-1252. */
+  /** Instead of detecting it. */
   encoding: z.string().optional(),
   /** For a file whose first line misleads. `json` covers JSON Lines, `csv` any delimiter, and `unquoted` a table whose quotation marks are text. */
   readAs: z.enum(["json", "csv", "unquoted"]).optional(),
@@ -60,6 +60,8 @@ export interface ImportReport {
   skipped: Record<"existing" | "erased" | "expired" | "refused", number>;
   /** The first hundred. */
   problems: ImportProblem[];
+  /** What else to know: what was left out or assumed. */
+  notes: string[];
 }
 
 /** What became of an event or a record. Only `added` changed anything. */
@@ -75,15 +77,22 @@ export interface Destination {
   addEvents(scope: Scope, events: ImportedEvent[], options: { learn: boolean; dryRun: boolean }): Promise<Outcome[]>;
   /** Takes records as an export holds them. */
   addRecords(records: unknown[], options: { dryRun: boolean }): Promise<Outcome[]>;
+  /** Whether the write that stored this event stored another after it, in the same session or in none. */
+  isFollowed(scope: Scope, id: string): Promise<boolean>;
   readMemoryBank(source: MemoryBankSource, settings: Settings): AsyncIterable<Piece>;
 }
 
 /** A value read from a source, or why that line could not be read. */
 export type Row = { line: number } & ({ value: unknown } | { problem: string });
 
+export interface EventPiece {
+  line: number;
+  format: ImportFormat;
+  scope: Scope;
+  event: ImportedEvent;
+  /** For a message with no id, time or session: the id made from it and the messages before it. */
+  placeId?: string;
+}
+
 /** What a row turns into. */
-export type Piece = { line: number } & (
-  | { format: ImportFormat; scope: Scope; event: ImportedEvent }
-  | { format: ImportFormat; record: unknown }
-  | { problem: string }
-);
+export type Piece = EventPiece | ({ line: number } & ({ format: ImportFormat; record: unknown } | { problem: string }));

@@ -124,6 +124,33 @@ eachStore("Import", ({ open }) => {
     ]);
   });
 
+  test.each(["Nan", "NULL", "None", "NA", "-"])("a user named %s in a table is a second user", async (name) => {
+    const memory = await open();
+    const file = fileOf(
+      `user_id,session_id,speaker,content,country,created_at\nana,s,Ana,Hi,FR,NULL\n${`${name},`.repeat(5)}NaT\n`,
+    );
+    await expect(memory.import(file, { scope })).rejects.toThrow(`several users ("ana", "${name}")`);
+    await memory.import(file);
+    expect((await memory.scope({ user_id: name }).events.list()).items).toMatchObject([
+      { session: name, speaker: name, text: name, metadata: { country: name } },
+    ]);
+  });
+
+  test("a table in Windows-1251 is read rightly, or refused when too short to tell", async () => {
+    const memory = await open();
+    const table = (text) => {
+      const bytes = [...`role,content\nuser,${text}\n`].map((letter) => letter.charCodeAt(0));
+      return fileOf(Buffer.from(bytes.map((code) => (code < 128 ? code : code - 0x350))));
+    };
+    expect(await memory.import(table("Я живу в Казани"), { scope })).toMatchObject({
+      encoding: "windows-1251",
+      notes: [expect.stringMatching(/Я живу в Казани.*--encoding/)],
+    });
+    await expect(memory.import(table("Да"), { scope })).rejects.toThrow("--encoding");
+    await memory.import(table("Да"), { scope, encoding: "windows-1251" });
+    expect(await eventsOf(memory)).toMatchObject([{ text: "Я живу в Казани" }, { text: "Да" }]);
+  });
+
   test("a bad row is reported with its line, and mending it adds only that row", async () => {
     const memory = await open();
     const lines = [
@@ -215,6 +242,27 @@ eachStore("a conversation with no id", ({ open }) => {
     const texts = (await eventsOf(memory)).map(({ text }) => text);
     expect(texts.filter((text) => text === "Yes")).toHaveLength(2);
     expect(texts.filter((text) => text === "Anything else?")).toHaveLength(3);
+  });
+
+  test.each([
+    ["a conversation", (value) => value],
+    ["a list of messages", (value) => value.messages],
+  ])("is stored whole, and once, beside another file's that opens alike, as %s", async (_, shaped) => {
+    const memory = await open();
+    const [tea, coffee] = ["Tea", "Coffee"].map((drink) => ["Hi", "What will you have?", drink]);
+    const grown = [...coffee, "Milk?", "No"];
+    for (const texts of [tea, coffee, grown, tea, coffee, grown])
+      await memory.import(fileOf(shaped(chat(...texts))), { scope });
+    expect((await eventsOf(memory)).map(({ text }) => text)).toEqual([...tea, ...grown]);
+  });
+
+  test("rewording or removing a message doubles no other, and brings back no erased one", async () => {
+    const memory = await open();
+    const { messages: rows } = chat("Hi", "Hello", "Tae", "Your PIN?", "It is 4417", "Noted", "Bye", "Goodbye");
+    await memory.import(rows, { scope });
+    await memory.scope(scope).forget({ text: "4417" });
+    expect((await memory.import(rows.with(2, { role: "user", content: "Tea" }), { scope })).added.events).toBe(1);
+    expect((await memory.import(rows.toSpliced(2, 1), { scope })).added.events).toBe(0);
   });
 
   test.each([0, 1, 2, 3])("mending row %i of a list doubles no turn, and brings back no erased one", async (bad) => {

@@ -54,8 +54,10 @@ test("UTF-8 with one accent, or with its first after megabytes, is not misread",
   const memory = await freshStore("sqlite").open({ embedder: false });
   const options = { scope, dryRun: true };
   expect(await memory.import(fileOf(late), options)).toMatchObject({ encoding: "utf-8" });
-  await expect(memory.import(fileOf(windows1252(late)), options)).rejects.toThrow("--encoding");
-  expect((await memory.import(fileOf(windows1252(late)), { ...options, encoding: "latin1" })).added.events).toBe(3);
+  expect((await memory.import(fileOf(windows1252(late)), options)).notes).toEqual([expect.stringContaining("Nîmes")]);
+  await expect(memory.import(fileOf(windows1252(late)), { ...options, encoding: "utf-8" })).rejects.toThrow(
+    "--encoding",
+  );
 });
 
 test("readAs settles a table whose title looks like JSON", async () => {

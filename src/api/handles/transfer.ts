@@ -1,6 +1,7 @@
+import { IngatError } from "../../core/errors.ts";
 import type { ExportRecord } from "../../engine/transfer/format.ts";
 import type { Destination, ImportOptions, ImportReport, ImportSource } from "../../importers/types.ts";
-import { callsTo, type OptionsOf, type Transport } from "../transport.ts";
+import { type Call, callsTo, type OptionsOf, type Transport } from "../transport.ts";
 
 export type { ExportRecord, ImportOptions, ImportReport, ImportSource };
 export type ExportOptions = OptionsOf<"export", "cursor">;
@@ -33,9 +34,23 @@ export async function importRecords(
     exportVersion,
     addEvents: (scope, events, how) => callsTo(transport, bank, scope)("import.events", { events, ...how, signal }),
     addRecords: (records, how) => callsTo(transport, bank)("import", { records, ...how, signal }),
+    isFollowed: (scope, id) => isFollowed(callsTo(transport, bank, scope), id),
     async *readMemoryBank(remote, settings) {
       yield* (await import("../../memory-bank/importer.ts")).readMemoryBank(remote, settings);
     },
   };
   return runImport(destination, source, options);
+}
+
+async function isFollowed(call: Call, id: string): Promise<boolean> {
+  try {
+    const { time, session, archived, recordedAt } = await call("events.get", { id });
+    const until = new Date(Date.parse(time) + 1);
+    const { items } = await call("events.list", { since: time, until, session, archived, limit: 1000 });
+    const newest = items.find((event) => event.recordedAt === recordedAt && event.session === session);
+    return newest !== undefined && newest.id !== id;
+  } catch (error) {
+    if (error instanceof IngatError && error.code === "not_found") return false;
+    throw error;
+  }
 }

@@ -13,7 +13,7 @@ const add = defineSubcommand("Add or replace documents", {
     id: flag.text("id", "The id of a single document, instead of its path"),
     format: flag.choice("format", ["text", "markdown", "html"], "Instead of going by the extension"),
     metadata: flag.json("Your own keys and values"),
-    encoding: flag.text("name", "For a file that is neither Unicode nor Windows-1252, and no page that declares it"),
+    encoding: flag.text("name", "Instead of detecting it, such as windows-1251 or shift_jis"),
   },
   examples: ["ingat docs add handbook/ --collection handbook", "pdftotext terms.pdf - | ingat docs add - --id terms"],
   async run(call) {

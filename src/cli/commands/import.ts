@@ -14,7 +14,7 @@ const flags = {
   scopeKeys: flag.list("column", "The columns that make each row's scope, such as user_id,agent_id"),
   session: flag.text("id", "The session of messages that name none"),
   dateOrder: flag.choice("order", ["dmy", "mdy"], "How to read a date such as 03/04/2026"),
-  encoding: flag.text("name", "For a file that is neither Unicode nor Windows-1252, such as shift_jis"),
+  encoding: flag.text("name", "Instead of detecting it, such as windows-1251 or shift_jis"),
   readAs: flag.choice("syntax", ["json", "csv", "unquoted"], "Instead of going by the first line"),
   memoryBankToken: flag.text("token", "The access token for a Memory Bank. Prefer the variable"),
   dryRun: flag.toggle("Count what would be added, and store nothing"),
@@ -54,6 +54,7 @@ export const command = defineCommand({
       onProblem: ({ line, message }) => out.note(`ingat: Line ${line}: ${message}`),
       onProgress: (progress) => out.progress(progress),
     });
+    for (const note of report.notes) out.note(`ingat: ${note}`);
     const { drainQueue, exitCodeOf, showBacklog } = await import("../queue.ts");
     const left = waits ? await drainQueue(call, memory) : undefined;
     await out.result(report, [showReport(report), left && showBacklog(left)].filter(Boolean).join(" "));
