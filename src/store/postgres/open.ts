@@ -1,5 +1,5 @@
 import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from "kysely";
-import { IngatError } from "../../core/errors.ts";
+import { IngatError, messageOf } from "../../core/errors.ts";
 import { driverFor, type Execute } from "../driver.ts";
 import type { Db, Store } from "../store.ts";
 import { withClient } from "./client.ts";
@@ -18,7 +18,7 @@ export async function openPostgres(source: string | PostgresPool, schema: string
     );
   }
   const ownPool = typeof source === "string" ? await createPool(source) : undefined;
-  const pool = ownPool ?? (source as PostgresPool);
+  const pool = ownPool ? explainingCertificates(ownPool) : (source as PostgresPool);
   const table = (name: string) => `"${schema}"."${name}"`;
   const execute: Execute = (text, parameters) => withClient(pool, undefined, (run) => run(text, parameters));
   const within = <T>(begin: string, work: (tx: Db) => Promise<T>) =>
@@ -51,6 +51,20 @@ export async function openPostgres(source: string | PostgresPool, schema: string
       if (rows.length === 0) await sql`create schema ${sql.id(schema)}`.execute(tx);
     },
     close: async () => ownPool?.end(),
+  };
+}
+
+const unknownAuthority = /SELF_SIGNED_CERT|UNABLE_TO_VERIFY_LEAF_SIGNATURE|UNABLE_TO_GET_ISSUER_CERT/;
+
+/** Unlike `psql`, the driver checks the certificate under `sslmode=require`, and its error names no remedy. */
+function explainingCertificates(pool: PostgresPool): PostgresPool {
+  const remedy =
+    "Add sslrootcert=/path/to/ca.pem to the URL, naming the authority that signed the server's certificate";
+  return {
+    connect: () =>
+      pool.connect().catch((cause) => {
+        throw unknownAuthority.test(cause?.code) ? new Error(`${messageOf(cause)}. ${remedy}`, { cause }) : cause;
+      }),
   };
 }
 
