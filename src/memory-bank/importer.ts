@@ -25,6 +25,13 @@ export interface MemoryBankSource {
 /** A record of an Ingat export, or why a memory could not be read. `line` counts the memories. */
 type Piece = { line: number } & ({ format: "memory-bank"; record: unknown } | { problem: string });
 
+interface Settings {
+  scope?: Scope;
+  signal?: AbortSignal;
+  /** One that goes through the environment's proxy, say. */
+  fetch?: typeof fetch;
+}
+
 const optionalText = z.string().optional();
 
 const memoryShape = message({
@@ -58,11 +65,8 @@ type RemoteRevision = z.output<typeof revisionShape>;
 const idOf = ({ name }: { name: string }) => name.slice(name.lastIndexOf("/") + 1);
 
 /** The configuration, then every memory with its revisions. `scope` keeps only the scopes that contain it. */
-export async function* readMemoryBank(
-  source: MemoryBankSource,
-  settings: { scope?: Scope; signal?: AbortSignal },
-): AsyncGenerator<Piece> {
-  const reader = new BankReader(source, settings.signal);
+export async function* readMemoryBank(source: MemoryBankSource, settings: Settings): AsyncGenerator<Piece> {
+  const reader = new BankReader(source, settings);
   const config = configOf(await reader.call(""));
   const format = "memory-bank";
   yield { line: 0, format, record: { record: "bank", config } };
@@ -204,10 +208,12 @@ class BankReader {
   readonly #address: string;
   readonly #headers: Record<string, string> = { "content-type": "application/json" };
   readonly #signal: AbortSignal | undefined;
+  readonly #fetch: typeof fetch;
 
-  constructor({ memoryBank, token }: MemoryBankSource, signal: AbortSignal | undefined) {
+  constructor({ memoryBank, token }: MemoryBankSource, { signal, fetch = globalThis.fetch }: Settings) {
     this.#address = addressOf(String(memoryBank));
     this.#signal = signal;
+    this.#fetch = fetch;
     if (!token) return;
     if (!/^[!-~]+$/.test(token.trim())) throw invalid("The token holds a space or a character that no token has.");
     this.#headers.authorization = `Bearer ${token.trim()}`;
@@ -246,7 +252,7 @@ class BankReader {
   }
 
   async #once(path: string, body: JsonObject | undefined): Promise<JsonObject> {
-    const response = await fetch(this.#address + path, {
+    const response = await this.#fetch(this.#address + path, {
       method: body ? "POST" : "GET",
       headers: this.#headers,
       body: JSON.stringify(body),

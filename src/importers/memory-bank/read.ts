@@ -1,1 +1,0 @@
-export { readMemoryBank } from "../../memory-bank/importer.ts";
