@@ -1,9 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import type { QueryResult } from "kysely";
 import { IngatError, messageOf } from "../../core/errors.ts";
 
 const busyLimitMs = 30_000;
+const longestRewriteMs = 3_600_000;
 const cachedStatements = 300;
 const busyCodes = new Set([5, 6]);
 // READONLY, IOERR, CORRUPT, FULL, CANTOPEN, PROTOCOL, NOTADB
@@ -33,13 +34,14 @@ function resultCode(error: unknown): number {
   return ((error as { errcode?: number }).errcode ?? codesByMessage.get(messageOf(error)) ?? 0) & 0xff;
 }
 
-/** One SQLite connection, shared by turns. */
+/** One SQLite connection, shared by turns. While a long transaction has the turn, reads use a second one. */
 export class Connection {
   readonly #path: string;
   readonly #database: DatabaseSyncInstance;
   readonly #statements = new Map<string, Prepared>();
   #lastTurn: Promise<unknown> = Promise.resolve();
   #turns = 0;
+  #reader: Connection | undefined;
 
   constructor(path: string) {
     this.#path = path;
@@ -60,6 +62,14 @@ export class Connection {
 
   /** Runs a statement outside any transaction. */
   async execute<Row>(sql: string, parameters: readonly unknown[] = []): Promise<QueryResult<Row>> {
+    if (this.#turns > 0 && this.#path !== ":memory:" && sql.startsWith("select")) {
+      // Most transactions are over by then.
+      await nextTurn();
+      if (this.#turns > 0 && this.#database.isOpen) {
+        this.#reader ??= new Connection(this.#database.location() ?? this.#path);
+        return this.#reader.execute(sql, parameters);
+      }
+    }
     if (this.#turns === 0) {
       try {
         return this.run(sql, parameters);
@@ -72,7 +82,7 @@ export class Connection {
 
   /** Gives `work` the connection to itself, and runs it again while another process holds the lock. */
   async withTurn<T>(work: () => Promise<T>): Promise<T> {
-    const deadline = performance.now() + busyLimitMs;
+    let deadline = performance.now() + busyLimitMs;
     for (let attempt = 1; ; attempt++) {
       this.#turns++;
       const turn = this.#lastTurn.then(work);
@@ -80,7 +90,9 @@ export class Connection {
       try {
         return await turn;
       } catch (error) {
-        if (!busyCodes.has(resultCode(error)) || performance.now() > deadline) throw this.#explain(error);
+        if (!busyCodes.has(resultCode(error))) throw this.#explain(error);
+        if (this.#isBeingRewritten()) deadline = performance.now() + busyLimitMs;
+        if (performance.now() > deadline) throw this.#explain(error);
       }
       await sleep(1 + Math.random() * Math.min(attempt, 10));
     }
@@ -88,9 +100,20 @@ export class Connection {
 
   async close(): Promise<void> {
     await this.withTurn(async () => {
+      await this.#reader?.close();
       this.#statements.clear();
       if (this.#database.isOpen) this.#database.close();
     });
+  }
+
+  /** An erasure's rewrite holds the lock for as long as the file takes to copy, and is worth waiting for. */
+  #isBeingRewritten(): boolean {
+    try {
+      return this.run("select 1 from rewrites where started_at > ?", [Date.now() - longestRewriteMs]).rows.length > 0;
+    } catch {
+      // The store is still being opened or migrated.
+      return false;
+    }
   }
 
   #prepare(sql: string): Prepared {

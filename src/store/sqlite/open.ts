@@ -2,6 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
 import { asIngatError, IngatError } from "../../core/errors.ts";
+import { pauseIfBusy } from "../../core/pause.ts";
 import { driverFor, type Execute } from "../driver.ts";
 import type { Db, Store } from "../store.ts";
 import { Connection } from "./connection.ts";
@@ -32,7 +33,11 @@ export async function openSqlite(path: string): Promise<Store> {
     throw error;
   }
 
-  const tx = builder(async (text, parameters) => connection.run(text, parameters));
+  const tx = builder(async (text, parameters) => {
+    // The driver never leaves the microtask queue, so a long transaction would hold up every request.
+    await pauseIfBusy();
+    return connection.run(text, parameters);
+  });
   const within = <T>(begin: string, work: (tx: Db) => Promise<T>) =>
     connection.withTurn(async () => {
       connection.run(begin);

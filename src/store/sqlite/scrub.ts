@@ -10,6 +10,9 @@ import type { Connection } from "./connection.ts";
  * time in proportion to the file, so it runs on a thread, where it holds up writers but not readers.
  *
  * The log is emptied first as well: while a reader pins it, a rewrite would only add the whole file to it.
+ *
+ * The one row of `rewrites` counts the `removals` of users' text, by triggers, and how many of them have been
+ * `scrubbed`. Its `started_at` tells writers in every process why they wait.
  */
 const rewrite = `
 const { parentPort, workerData } = require("node:worker_threads");
@@ -17,8 +20,8 @@ const { DatabaseSync } = require(workerData.driver);
 const database = new DatabaseSync(workerData.file, { timeout: 50 });
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
-function persist(patienceMs, attempt) {
-  const deadline = Date.now() + patienceMs;
+function persist(waitMs, attempt) {
+  const deadline = Date.now() + waitMs;
   do {
     try {
       if (attempt() !== false) return true;
@@ -31,20 +34,42 @@ function persist(patienceMs, attempt) {
 }
 
 const emptyLog = () => persist(3000, () => !database.prepare("pragma wal_checkpoint(truncate)").get().busy);
-let done;
+const startedAt = Date.now();
+let removals;
+let done = false;
+const begin = () => {
+  database.exec("update rewrites set started_at = " + startedAt);
+  removals = database.prepare("select removals from rewrites").get().removals;
+};
+const end = () =>
+  database
+    .prepare("update rewrites set scrubbed = max(scrubbed, ?), started_at = iif(started_at = ?, 0, started_at)")
+    .run(done ? removals : 0, startedAt);
 try {
   const durable = persist(3000, () => database.exec("pragma synchronous = full; pragma fullfsync = on"));
-  done = durable && emptyLog() && persist(30000, () => database.exec("vacuum")) && emptyLog();
+  done = durable && emptyLog() && persist(30000, begin) && persist(30000, () => database.exec("vacuum")) && emptyLog();
 } finally {
-  database.close();
+  try {
+    if (removals !== undefined) persist(30000, end);
+  } finally {
+    database.close();
+  }
 }
 parentPort.postMessage(done);
 `;
 
 const scrubs = new WeakMap<Connection, { last: Promise<unknown>; waiting?: Promise<boolean> }>();
 
-/** False when another process prevents it. Calls that arrive during one rewrite share the next. */
-export function scrub(connection: Connection): Promise<boolean> {
+async function isClean(connection: Connection): Promise<boolean> {
+  return (await connection.execute("select 1 from rewrites where rowid = 1 and removals > scrubbed")).rows.length === 0;
+}
+
+/**
+ * False when another process prevents it. It costs one read when nothing was removed since the last rewrite, and
+ * calls that arrive during a rewrite share the next.
+ */
+export async function scrub(connection: Connection): Promise<boolean> {
+  if (await isClean(connection)) return true;
   const queue = scrubs.get(connection) ?? { last: Promise.resolve() };
   scrubs.set(connection, queue);
   if (!queue.waiting) {
@@ -59,7 +84,7 @@ export function scrub(connection: Connection): Promise<boolean> {
 
 async function rewriteFile(connection: Connection): Promise<boolean> {
   const file = (await connection.execute<{ file: string }>("pragma database_list")).rows[0]?.file;
-  if (!file) return true;
+  if (!file || (await isClean(connection))) return true;
   try {
     const workerData = { file, driver: createRequire(import.meta.url).resolve("@photostructure/sqlite") };
     const [done] = await once(new Worker(rewrite, { eval: true, execArgv: [], workerData }), "message");
