@@ -28,10 +28,8 @@ services:
 
   worker:
     <<: *ingat
-    command: worker
+    command: worker --health-port 7464
     profiles: [workers]
-    healthcheck:
-      disable: true
 
   postgres:
     image: pgvector/pgvector:pg17

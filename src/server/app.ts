@@ -2,15 +2,14 @@ import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { matchedRoutes } from "hono/route";
 import type { Runtime } from "../api/open.ts";
-import { defaultBank } from "../core/bank.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
 import { authorize } from "../core/grant.ts";
 import { googleErrorResponse } from "../memory-bank/format/errors.ts";
-import { findBank } from "../store/banks.ts";
 import { authenticator } from "./authenticate.ts";
 import { readJson } from "./body.ts";
 import { errorResponse, publicError, statusOfCode } from "./faults.ts";
 import { grantedTransport } from "./granted.ts";
+import { healthRoutes } from "./health.ts";
 import { inspectorRoutes } from "./inspector.ts";
 import { type Log, logFailure } from "./log.ts";
 import { createMetrics } from "./metrics.ts";
@@ -61,12 +60,7 @@ export function createApp(runtime: Runtime, options: ServerOptions = {}): Hono<A
     app.use(cors({ origin: welcome.allowedOrigins, exposeHeaders: ["retry-after"], maxAge: 600 }));
   }
 
-  app.get("/livez", (context) => context.json({ status: "alive" }));
-  app.get("/healthz", async (context) => {
-    // Any read shows that the store answers.
-    await findBank(engine.store.db, defaultBank);
-    return context.json({ status: "ready" });
-  });
+  app.route("/", healthRoutes(engine));
   let document: object | undefined;
   app.get("/openapi.json", (context) => {
     document ??= openApiDocument();

@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import { IngatError } from "../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { pauseIfBusy } from "../core/pause.ts";
 
 export const requestLimits = {
   bodyBytes: 32 * 1024 * 1024,
@@ -19,14 +20,17 @@ export async function readJson(context: Context): Promise<JsonObject> {
     throw new IngatError("aborted", "The request ended before its body did.", { cause: error });
   });
   if (bytes.length === 0) return {};
-  refuseDeepNesting(bytes);
+  await refuseDeepNesting(bytes);
   let body: unknown;
   try {
-    body = JSON.parse(utf8.decode(bytes));
+    const text = utf8.decode(bytes);
+    await pauseIfBusy();
+    body = JSON.parse(text);
   } catch (error) {
     throw new IngatError("invalid_input", "The request's body is not JSON in UTF-8.", { cause: error });
   }
   if (!isJsonObject(body)) throw new IngatError("invalid_input", "The request's body must be a JSON object.");
+  await pauseIfBusy();
   return body;
 }
 
@@ -48,10 +52,17 @@ async function readBytes({ req }: Context): Promise<Uint8Array> {
 const [quote, backslash, openList, closeList, openObject, closeObject] = Buffer.from('"\\[]{}');
 
 /** Runs before parsing, so that millions of brackets cost nothing. */
-function refuseDeepNesting(bytes: Uint8Array): void {
-  let depth = 0;
-  let inString = false;
-  for (let at = 0; at < bytes.length; at++) {
+async function refuseDeepNesting(bytes: Uint8Array): Promise<void> {
+  const nesting = { at: 0, depth: 0, inString: false };
+  while (nesting.at < bytes.length) {
+    await pauseIfBusy();
+    followNesting(bytes, nesting, Math.min(nesting.at + 2 ** 20, bytes.length));
+  }
+}
+
+function followNesting(bytes: Uint8Array, nesting: { at: number; depth: number; inString: boolean }, end: number) {
+  let { at, depth, inString } = nesting;
+  for (; at < end; at++) {
     const byte = bytes[at];
     if (byte === quote) inString = !inString;
     else if (inString) at += byte === backslash ? 1 : 0;
@@ -60,4 +71,5 @@ function refuseDeepNesting(bytes: Uint8Array): void {
       throw new IngatError("too_large", `A request's body nests at most ${requestLimits.nesting} levels deep.`);
     }
   }
+  Object.assign(nesting, { at, depth, inString });
 }

@@ -15,6 +15,7 @@ const quotable: ReadonlySet<ErrorCode> = new Set([
   "embedder_mismatch",
   "download_failed",
   "missing_dependency",
+  "server_unavailable",
   "store_unavailable",
   "store_version",
 ]);

@@ -6,6 +6,8 @@ import type { Runtime } from "../api/open.ts";
 import { defaultBank } from "../core/bank.ts";
 import { asIngatError, IngatError } from "../core/errors.ts";
 import { createApp } from "./app.ts";
+import { errorResponse, publicError } from "./faults.ts";
+import { healthRoutes } from "./health.ts";
 import { listKeys } from "./keys.ts";
 import { checkOptions, type ServerOptions } from "./options.ts";
 import { isLoopback } from "./origins.ts";
@@ -20,7 +22,8 @@ export interface RunningServer {
 const keepAliveTimeout = 75_000;
 
 export async function startServer(runtime: Runtime, options: ServerOptions = {}): Promise<RunningServer> {
-  const { host, port, graceMs } = checkOptions(options);
+  const address = checkOptions(options);
+  const { host } = address;
   if (!isLoopback(host) && (await listKeys(runtime.engine.store)).every((key) => key.revokedAt)) {
     throw new IngatError(
       "invalid_input",
@@ -28,12 +31,26 @@ export async function startServer(runtime: Runtime, options: ServerOptions = {})
     );
   }
   await runtime.send("open", { bank: defaultBank, input: {} });
+  return listen(createApp(runtime, options).fetch, address, "--port");
+}
+
+/** A worker's port. It answers only the probes, which tell nothing of the data, so any address will do. */
+export function startHealthServer(runtime: Runtime, options: Pick<ServerOptions, "host" | "port">) {
+  const app = healthRoutes(runtime.engine).onError((error) => errorResponse(publicError(asIngatError(error))));
+  return listen(app.fetch, checkOptions(options), "--health-port");
+}
+
+async function listen(
+  answer: Parameters<typeof getRequestListener>[0],
+  { host, port, graceMs }: { host: string; port: number; graceMs: number },
+  portFlag: string,
+): Promise<RunningServer> {
   const server = createServer({ keepAliveTimeout });
   const stop = gracefulStop(server, graceMs);
-  server.on("request", getRequestListener(createApp(runtime, options).fetch));
+  server.on("request", getRequestListener(answer));
   await once(server.listen(port, host), "listening").catch((error) => {
     if (error.code !== "EADDRINUSE") throw asIngatError(error, "invalid_input", `Cannot listen on ${host}: `);
-    throw new IngatError("conflict", `Port ${port} of ${host} is in use. Choose another with --port.`);
+    throw new IngatError("conflict", `Port ${port} of ${host} is in use. Choose another with ${portFlag}.`);
   });
   let closed: Promise<void> | undefined;
   return {

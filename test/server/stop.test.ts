@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { expect, it } from "vitest";
 import { connectMemory } from "../../src/client/index.ts";
-import { startServer } from "../../src/server/start.ts";
+import { startHealthServer, startServer } from "../../src/server/start.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { gate } from "../support/stores.ts";
 import { listen, testRuntime } from "./support.ts";
@@ -52,4 +52,15 @@ it("says so when its port is taken", async () => {
   const runtime = await testRuntime();
   const port = Number(new URL((await listen(runtime)).url).port);
   await expect(startServer(runtime, { port })).rejects.toThrow(`Port ${port} of 127.0.0.1 is in use`);
+});
+
+it("gives a worker a port that answers the probes and nothing else", async () => {
+  const runtime = await testRuntime();
+  const { url, close } = await startHealthServer(runtime, { port: 0 });
+  const statuses = () =>
+    Promise.all(["/livez", "/healthz", "/metrics"].map(async (path) => (await fetch(url + path)).status));
+  expect(await statuses()).toEqual([200, 200, 404]);
+  await runtime.close();
+  expect(await statuses()).toEqual([200, 503, 404]);
+  await close();
 });

@@ -5,7 +5,12 @@ import { openService, serviceFlags } from "../service.ts";
 
 export const command = defineCommand({
   about: "It learns, embeds and maintains every bank until it is stopped.",
-  flags: { once: flag.toggle("Run one bank's queue until nothing can run now, then exit"), ...serviceFlags },
+  flags: {
+    once: flag.toggle("Run one bank's queue until nothing can run now, then exit"),
+    healthPort: flag.count("Answer /livez and /healthz on this port; 0 takes a free one", 65_535),
+    healthHost: flag.text("address", "The address of that port (default: 127.0.0.1)"),
+    ...serviceFlags,
+  },
   examples: ["ingat worker --store postgres://ingat@db/ingat", "ingat worker --once --model local"],
   async run(call) {
     if (call.flags.once) {
@@ -15,6 +20,12 @@ export const command = defineCommand({
       return exitCodeOf(left);
     }
     const { runtime, log } = await openService(call, true);
+    const { healthHost: host, healthPort: port } = call.flags;
+    if (port !== undefined) {
+      const { startHealthServer } = await import("../../server/start.ts");
+      const { url } = call.closeLater(await startHealthServer(runtime, { host, port }));
+      log.info({ url }, "answering probes");
+    }
     const model = runtime.engine.model?.id;
     if (model) log.info({ model }, "working");
     else log.warn("working with no language model, so events wait in the queue");
