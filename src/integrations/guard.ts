@@ -17,9 +17,7 @@ export function withDeadline<T>(
   const controller = new AbortController();
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
-      reject(
-        new IngatError("store_unavailable", `Memory took more than ${timeoutMs} ms to ${task}, so the turn went on.`),
-      );
+      reject(new IngatError("store_unavailable", `Memory took more than ${timeoutMs} ms to ${task}.`));
       controller.abort();
     }, timeoutMs);
     work(controller.signal)
@@ -41,13 +39,4 @@ export async function tryRead<T>(
     memory.report(asIngatError(error));
     return undefined;
   }
-}
-
-/** Waits for a write, but not past the deadline. A slow one goes on, and a failure reaches `onError` however late. */
-export async function tryWrite(
-  memory: Pick<ScopedMemory, "report">,
-  timeoutMs: number,
-  write: Promise<unknown>,
-): Promise<void> {
-  await tryRead(memory, timeoutMs, "record", () => write.catch((error) => memory.report(asIngatError(error))));
 }

@@ -3,8 +3,8 @@ import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import type { ContextOptions } from "../api/operations/recall.ts";
 import { IngatError } from "../core/errors.ts";
 import { limits } from "../core/limits.ts";
-import { withoutRecalled } from "../core/recalled.ts";
 import { defaultTimeoutMs, timeoutShape, tryRead } from "./guard.ts";
+import type { Message } from "./message.ts";
 
 export interface RecallOptions {
   /** The options of `context`, such as `maxTokens`. */
@@ -15,25 +15,18 @@ export interface RecallOptions {
 
 export const recallFields = { context: z.looseObject({}).optional(), timeoutMs: timeoutShape.optional() };
 
+/** A context's two parts. Either may be empty. */
+export interface ContextParts {
+  /** For the end of the system prompt. It seldom changes. */
+  standing: string;
+  /** For the end of the newest user message, so that a provider can cache all that comes before it. */
+  recalled: string;
+}
+
 /** Since failures during a turn are only reported, the wrong handle is refused at the start. */
 export function requireScoped(memory: ScopedMemory, caller: string): ScopedMemory {
   if (typeof memory?.context === "function") return memory;
   throw new IngatError("invalid_input", `${caller} takes one scope, such as memory.scope({ user_id: "ana" }).`);
-}
-
-/** A conversation's message, in any framework. */
-export interface Message {
-  role: "user" | "assistant" | "tool";
-  text: string;
-}
-
-/** The text of a message's content, without its images, files, reasoning or anything that was recalled. */
-export function textOf(content: unknown): string {
-  const parts: { type?: unknown; text?: unknown }[] = Array.isArray(content) ? content : [{ text: content }];
-  const spoken = parts.filter(
-    ({ type = "text", text }) => typeof text === "string" && /^(\w+put_)?text$/.test(`${type}`),
-  );
-  return withoutRecalled(spoken.map(({ text }) => text).join("\n")).trim();
 }
 
 /** The context for a conversation's latest user message. Empty when nothing is known, or memory is slow or down. */
@@ -41,11 +34,11 @@ export async function recallFor(
   memory: ScopedMemory,
   messages: Message[],
   { context, session, timeoutMs = defaultTimeoutMs }: RecallOptions & { session?: string },
-): Promise<string> {
+): Promise<ContextParts> {
   const latest = messages.findLastIndex(({ role }) => role === "user");
   const query = (messages[latest]?.text ?? "").slice(0, limits.queryLength);
   // A prompt that holds its own history need not be told it again.
   const held = latest <= 0 ? {} : session === undefined ? { recent: 0 } : { excludeSession: session };
   const read = (signal: AbortSignal) => memory.context(query, { ...held, ...context, signal });
-  return (await tryRead(memory, timeoutMs, "recall", read))?.text ?? "";
+  return { standing: (await tryRead(memory, timeoutMs, "recall", read))?.text ?? "", recalled: "" };
 }

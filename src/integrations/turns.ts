@@ -1,13 +1,16 @@
 import { z } from "zod";
 import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
-import { asIngatError } from "../core/errors.ts";
 import { scopeKey } from "../core/scope.ts";
 import { nameShape } from "../core/shapes.ts";
-import { defaultTimeoutMs, tryWrite } from "./guard.ts";
-import { type Message, type RecallOptions, recallFields, recallFor } from "./recall.ts";
-import { type Question, questionOf, recordQuestion, replyTo } from "./turn-events.ts";
+import { defaultTimeoutMs } from "./guard.ts";
+import type { Message } from "./message.ts";
+import { noteArguments, noteReply, personsWords } from "./model-words.ts";
+import { Writer } from "./outbox.ts";
+import { type ContextParts, type RecallOptions, recallFields, recallFor } from "./recall.ts";
+import { eventOfCall, type ToolCallOptions, toolCallFields } from "./tool-calls.ts";
+import { type IdentifiedCall, type Question, questionOf, recordAsked, replyId } from "./turn-events.ts";
 
-export interface MiddlewareOptions extends RecallOptions {
+export interface MiddlewareOptions extends RecallOptions, ToolCallOptions {
   /** The conversation's id. Its turns are recorded in that session. */
   session?: string;
   /** False only recalls. */
@@ -16,68 +19,56 @@ export interface MiddlewareOptions extends RecallOptions {
 
 export const middlewareOptionsShape = z.strictObject({
   ...recallFields,
+  ...toolCallFields,
   session: nameShape.optional(),
   record: z.boolean().optional(),
 });
 
-/** One call of the agent's model. Neither method rejects. */
+/** One call of the agent's model. No method rejects. */
 export interface Step {
-  /** The block for the prompt, or nothing. */
-  context: string;
-  /** The model has answered: with a reply, which ends the turn, or with calls of tools. */
-  answered(reply: string | undefined): Promise<void>;
+  context: ContextParts;
+  /** Records tools that the provider ran itself during the call. */
+  ranTools(results: Message[]): void;
+  /** The model has replied, which ends the turn. */
+  replied(text: string): Promise<void>;
+  /** The model calls a tool with these arguments. */
+  callsTool(given: unknown): void;
+  /** The model has finished, and the turn goes on once its tools return. */
+  paused(): Promise<void>;
   /** The model has failed, and may be tried again. */
   failed(): Promise<void>;
 }
 
-interface Turn {
-  context: string;
-  /** Whether the user's messages are stored. */
-  asked: Promise<boolean>;
-  /** A new first step is a retry only after a failure. */
-  failed: boolean;
-  expiry: NodeJS.Timeout;
-}
-
 /** A turn that is abandoned between steps must not hold its context for long. */
-const longestTurnMs = 5 * 60_000;
+const longestStepMs = 5 * 60_000;
 
 /** Middleware runs on every step and retry. This recalls once a turn, and records each turn once. */
 export class Turns {
-  readonly #open = new Map<string, Turn>();
+  readonly #open = new Map<string, { turn: Turn; expiry: NodeJS.Timeout }>();
 
   /** `run` tells apart runs that share a scope and a prompt, where the framework can. */
   async step(memory: ScopedMemory, messages: Message[], options: MiddlewareOptions, run = ""): Promise<Step> {
-    const { session, record = true, timeoutMs = defaultTimeoutMs } = options;
-    const question = questionOf(messages, session);
+    const question = questionOf(messages, options.session);
     const key = `${scopeKey(memory.scope)} ${question.id} ${run}`;
-    let turn = this.#open.get(key);
-    if (!turn || !(question.continued || turn.failed)) {
-      const context = await recallFor(memory, messages, options);
-      this.#close(key);
-      const expiry = setTimeout(() => this.#close(key), longestTurnMs).unref();
-      // After the recall, which would find it, and while the model works.
-      turn = { context, asked: record ? ask(memory, question) : Promise.resolve(true), failed: false, expiry };
-      this.#open.set(key, turn);
-    }
-
-    const current = turn;
-    const save = async (reply: string | undefined) => {
-      const unsaved = (await current.asked) ? [] : question.events;
-      const events = reply && record ? [...unsaved, replyTo(question, reply, session)] : unsaved;
-      if (events.length > 0) await memory.record(events, { onConflict: "skip" });
-    };
+    const open = this.#open.get(key)?.turn;
+    // A new first step is a retry only after a failure.
+    const turn =
+      open && (question.continued || open.hasFailed)
+        ? open
+        : new Turn(memory, question, options, await recallFor(memory, messages, options));
+    this.#close(key);
+    this.#open.set(key, { turn, expiry: setTimeout(() => this.#close(key), longestStepMs).unref() });
+    turn.resume(question.calls);
     return {
-      context: current.context,
-      answered: (reply) => {
-        current.failed = false;
-        if (reply !== undefined) this.#close(key);
-        return tryWrite(memory, timeoutMs, reply === undefined ? current.asked : save(reply));
+      context: turn.context,
+      ranTools: (results) => turn.recordCalls(questionOf([...messages, ...results], options.session).calls),
+      replied: (text) => {
+        this.#close(key);
+        return turn.replied(text);
       },
-      failed: () => {
-        current.failed = true;
-        return tryWrite(memory, timeoutMs, current.asked);
-      },
+      callsTool: (given) => turn.callsTool(given),
+      paused: () => turn.tried(),
+      failed: () => turn.failed(),
     };
   }
 
@@ -87,14 +78,80 @@ export class Turns {
   }
 }
 
-async function ask(memory: ScopedMemory, question: Question): Promise<boolean> {
-  // The turn's first step recorded it, perhaps with a history that has been trimmed since.
-  if (question.continued || question.events.length === 0) return true;
-  try {
-    await recordQuestion(memory, question);
-    return true;
-  } catch (error) {
-    memory.report(asIngatError(error));
-    return false;
+/** From a user's message to the reply. It starts after the recall, which would find the message itself. */
+class Turn {
+  readonly context: ContextParts;
+  hasFailed = false;
+  readonly #memory: ScopedMemory;
+  readonly #options: MiddlewareOptions;
+  readonly #writer: Writer | undefined;
+  readonly #asked: string;
+  readonly #recordedCalls = new Set<string>();
+  /** The stored id of the user's newest message. */
+  #id: string;
+  /** For each tool that is running, what to call when it has returned. */
+  readonly #running: (() => void)[] = [];
+
+  constructor(memory: ScopedMemory, question: Question, options: MiddlewareOptions, context: ContextParts) {
+    this.context = context;
+    this.#memory = memory;
+    this.#options = options;
+    this.#writer = options.record === false ? undefined : new Writer(memory);
+    this.#asked = question.asked.map(({ text }) => text).join("\n");
+    this.#id = question.id;
+    // The turn's first step recorded these, perhaps in another process.
+    if (question.continued) return;
+    this.recordCalls(question.earlierCalls);
+    for (const asked of question.asked) {
+      const text = asked.follows ? asked.text : personsWords(memory, asked.text);
+      if (!text) continue;
+      this.#writer?.add(async (late) => {
+        this.#id = await recordAsked(memory, { ...asked, text }, { session: options.session, ...late });
+      });
+    }
+  }
+
+  resume(calls: IdentifiedCall[]): void {
+    this.hasFailed = false;
+    for (const returned of this.#running.splice(0)) returned();
+    this.recordCalls(calls);
+  }
+
+  recordCalls(calls: IdentifiedCall[]): void {
+    const fresh = calls.filter(({ eventId }) => !this.#recordedCalls.has(eventId));
+    if (fresh.length === 0) return;
+    for (const { eventId } of fresh) this.#recordedCalls.add(eventId);
+    this.#writer?.add(async (late) => {
+      const events = [];
+      for (const { eventId, call } of fresh) {
+        const event = await eventOfCall(call, this.#options);
+        if (event) events.push({ ...event, ...late, id: eventId, session: this.#options.session });
+      }
+      if (events.length > 0) await this.#memory.record(events, { onConflict: "skip" });
+    });
+  }
+
+  replied(text: string): Promise<void> {
+    const reply = { role: "assistant", text, session: this.#options.session } as const;
+    noteReply(this.#memory, text, this.#asked);
+    if (text) {
+      this.#writer?.add((late) =>
+        this.#memory.record({ ...reply, ...late, id: replyId(this.#id, text) }, { onConflict: "skip" }),
+      );
+    }
+    return this.tried();
+  }
+
+  callsTool(given: unknown): void {
+    this.#running.push(noteArguments(this.#memory, given, this.#asked));
+  }
+
+  failed(): Promise<void> {
+    this.hasFailed = true;
+    return this.tried();
+  }
+
+  async tried(): Promise<void> {
+    await this.#writer?.tried(this.#options.timeoutMs ?? defaultTimeoutMs);
   }
 }

@@ -12,7 +12,7 @@ import { expect, it, vi } from "vitest";
 import { z } from "zod";
 import { memoryMiddleware, memoryTools } from "../../src/integrations/ai-sdk/index.ts";
 import { eachStore } from "../support/stores.ts";
-import { failingMemory, learner, profiles, said } from "./support.ts";
+import { failingMemory, learner, profiles, said, withOutage } from "./support.ts";
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
 const calls = (toolName, input = {}) => ({
@@ -96,7 +96,11 @@ eachStore("The AI SDK middleware", ({ open }) => {
       });
       expect(context).toHaveBeenCalledOnce();
       expect(promptsOf(model).map(([first]) => first.content.includes("matters"))).toEqual([true, true, true]);
-      expect((await said(ana)).slice(1)).toEqual(["user: How is the weather?", "assistant: It is sunny."]);
+      expect((await said(ana)).slice(1)).toEqual([
+        "user: How is the weather?",
+        "tool: weather",
+        "assistant: It is sunny.",
+      ]);
     });
   }
 
@@ -117,6 +121,94 @@ eachStore("The AI SDK middleware", ({ open }) => {
     }
     expect((await said(ana)).filter((line) => line.startsWith("user"))).toHaveLength(3);
     expect(await ana.profile("user")).toEqual({ city: "Lyon" });
+  });
+
+  it.each([1, 2, 3])("records every turn of a history that is trimmed to %i messages, and no retry", async (kept) => {
+    const { ana } = await start();
+    const texts = ["Lyon", "Nice", "Lyon", "Nice", "Lyon"].map((city) => `I live in ${city}`);
+    const history = [];
+    for (const content of texts) {
+      history.push({ role: "user", content });
+      const messages = history.slice(-kept);
+      await generateText({ model: wrap(chatModel(new Error("no")), ana), messages }).catch(() => {});
+      await generateText({ model: wrap(chatModel("Noted."), ana), messages });
+      history.push({ role: "assistant", content: "Noted." });
+    }
+    expect(await said(ana)).toEqual(history.map(({ role, content }) => `${role}: ${content}`));
+  });
+
+  it("keeps an erased message erased when it is resent in a shorter history", async () => {
+    const { ana } = await start();
+    const messages = turns("Hello", "Hi.", "How are you?", "Well.", "My PIN is 4417");
+    await generateText({ model: wrap(chatModel("Noted."), ana), messages });
+    await ana.forget({ text: "4417" });
+    await generateText({ model: wrap(chatModel("Noted."), ana), messages: messages.slice(-3) });
+    expect(await said(ana)).toEqual(["assistant: Noted."]);
+  });
+
+  it.each([false, true])("records a turn once memory is back, in order (answers lost: %s)", async (answersLost) => {
+    const { memory, ana } = await start({ model: learner(), profiles });
+    const outage = Object.assign(withOutage(memory), { down: true, answersLost });
+    await generateText({ model: wrap(chatModel("Good."), outage.scope()), prompt: "I live in Lyon" });
+    outage.down = false;
+    await generateText({ model: wrap(chatModel("Fine."), outage.scope()), prompt: "I live in Nice" });
+    await memory.settle();
+    expect(await said(ana)).toEqual([
+      "user: I live in Lyon",
+      "assistant: Good.",
+      "user: I live in Nice",
+      "assistant: Fine.",
+    ]);
+    expect(await ana.profile("user")).toEqual({ city: "Nice" });
+  });
+
+  it("records the last turn after an outage, though no other follows", async () => {
+    const { memory, ana } = await start();
+    const outage = Object.assign(withOutage(memory), { down: true });
+    await generateText({ model: wrap(chatModel("Bye."), outage.scope()), prompt: "Goodbye" });
+    outage.down = false;
+    await expect.poll(() => said(ana), { timeout: 20_000 }).toEqual(["user: Goodbye", "assistant: Bye."]);
+  });
+
+  for (const [mode, ask] of Object.entries(modes)) {
+    it(`does not take a model's words for the user's, from a chain or a sub-agent (${mode})`, async () => {
+      const { ana } = await start();
+      const [task, draft] = ["I am a pilot, so find me a hangar", "I have flown for twenty years."];
+      const delegate = tool({
+        inputSchema: z.object({ task: z.string() }),
+        execute: ({ task }) => ask({ model: wrap(chatModel("Found."), ana), prompt: `Task: ${task}` }),
+      });
+      const model = wrap(chatModel([calls("delegate", { task })], draft), ana);
+      const prompt = await ask({ model, prompt: "Invent a pilot", tools: { delegate }, stopWhen: stepCountIs(2) });
+      await ask({ model: wrap(chatModel("Polished."), ana), prompt });
+      await ask({ model: wrap(chatModel("Oh."), ana), prompt: `${draft} So have I.` });
+      const own = (await said(ana)).filter((line) => line.startsWith("user"));
+      expect(own).toEqual(["user: Invent a pilot", "user: So have I."]);
+    });
+  }
+
+  it("records calls that the provider ran, and those that ended the turn before", async () => {
+    const { ana } = await start();
+    const web = { ...calls("web", { q: "rain" }), toolCallId: "2", providerExecuted: true, dynamic: true };
+    const found = { type: "tool-result", toolCallId: "2", toolName: "web", result: "none", dynamic: true };
+    const model = wrap(chatModel([calls("weather")], [web, found, { type: "text", text: "Dry." }]), ana);
+    const { response } = await generateText({ model, prompt: "Weather?", tools: { weather } });
+    await generateText({ model, messages: [...turns("Weather?"), ...response.messages, ...turns("And rain?")] });
+    expect(await said(ana)).toEqual([
+      "user: Weather?",
+      "tool: weather",
+      "user: And rain?",
+      'tool: web: {"q":"rain"}',
+      "assistant: Dry.",
+    ]);
+  });
+
+  it("keeps no copy of what its own tools were given or found, under any name", async () => {
+    const { ana } = await start();
+    const { remember, search } = memoryTools(ana);
+    const model = wrap(chatModel([calls("save", { text: "Zebra" })], [calls("find", { query: "Zebra" })], "Ok"), ana);
+    await generateText({ model, prompt: "Hi", tools: { save: remember, find: search }, stopWhen: stepCountIs(3) });
+    expect((await ana.events.list({ types: ["tool_call"] })).items).toEqual([]);
   });
 
   it("keeps the user's message, and not the reply, when the model fails or its stream does", async () => {

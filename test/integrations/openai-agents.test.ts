@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { IngatSession } from "../../src/integrations/openai-agents/index.ts";
 import { eachStore } from "../support/stores.ts";
-import { failingMemory, learner, profiles, said } from "./support.ts";
+import { failingMemory, learner, profiles, said, withOutage } from "./support.ts";
 
 // examples/frameworks runs the session and `withRecall` under the real runner.
 const user = (content) => ({ type: "message", role: "user", content });
@@ -57,6 +57,24 @@ eachStore("The OpenAI Agents session", ({ open }) => {
     expect(await new IngatSession(ana, "empty").popItem()).toBeUndefined();
   });
 
+  it.each([false, true])("has a turn that an outage held up, once (answers lost: %s)", async (answersLost) => {
+    const outage = Object.assign(withOutage(await open()), { down: true, answersLost });
+    const session = () => new IngatSession(outage.scope(), "chat", { timeoutMs: 60_000 });
+    await session().addItems(items);
+    await expect(session().getItems()).rejects.toMatchObject({ code: "store_unavailable" });
+    outage.down = false;
+    expect(await session().getItems()).toEqual(items);
+  });
+
+  it("records a call whose result comes later, and the shell's exit code", async () => {
+    const ana = (await open()).scope({ user_id: "ana" });
+    const session = new IngatSession(ana, "chat", { timeoutMs: 60_000 });
+    const output = [{ stdout: "", stderr: "no such file", outcome: { type: "exit", exitCode: 2 } }];
+    await session.addItems([{ type: "shell_call", callId: "c", action: { commands: ["ls x"] } }]);
+    await session.addItems([{ type: "shell_call_output", callId: "c", output }]);
+    expect((await said(ana)).at(-1)).toBe("tool: shell: ls x\nFailed: no such file");
+  });
+
   it("reads turns that another program recorded as plain messages", async () => {
     const ana = (await open()).scope({ user_id: "ana" });
     await ana.session("chat").append(["yes", { role: "assistant", text: "Sunny." }]);
@@ -64,10 +82,10 @@ eachStore("The OpenAI Agents session", ({ open }) => {
   });
 });
 
-it.each(["down", "slow"])("lets the run go on while memory is %s", async (fault) => {
+it.each(["down", "slow"])("refuses to give an empty history while memory is %s", async (fault) => {
   const { ana, errors } = await failingMemory(fault);
   const session = new IngatSession(ana, "chat", { timeoutMs: 20 });
-  expect(await session.getItems()).toEqual([]);
+  await expect(session.getItems()).rejects.toMatchObject({ retryable: true });
   await session.addItems(items);
   expect(errors).toHaveLength(2);
 });

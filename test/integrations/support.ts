@@ -1,4 +1,5 @@
 import { connectMemory } from "../../src/client/index.ts";
+import { IngatError } from "../../src/index.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 
 export const profiles = { user: { type: "object", properties: { city: { type: "string" } } } };
@@ -31,4 +32,29 @@ export async function failingMemory(fault) {
   const memory = await connectMemory({ url: "http://127.0.0.1:1", fetch, onError, timeoutMs: 1000 });
   connected = true;
   return { memory, ana: memory.scope({ user_id: "ana" }), errors };
+}
+
+/** Makes a scope's writes and transcripts fail while `outage.down`. With `outage.answersLost`, they happen first. */
+export function withOutage(memory) {
+  const outage = { down: false, answersLost: false };
+  const failing =
+    (call) =>
+    async (...given) => {
+      if (!outage.down) return call(...given);
+      if (outage.answersLost) await call(...given);
+      throw new IngatError("store_unavailable", "It is down.");
+    };
+  /** A new handle each time, as a server makes one for each request. */
+  outage.scope = (scope = { user_id: "ana" }) => {
+    const [scoped, real] = [memory.scope(scope), memory.scope(scope)];
+    scoped.record = failing((...given) => real.record(...given));
+    scoped.session = (id) =>
+      Object.assign(real.session(id), {
+        append: failing((...given) => real.session(id).append(...given)),
+        transcript: (options) =>
+          (outage.answersLost ? (call) => call : failing)(() => real.session(id).transcript(options))(),
+      });
+    return scoped;
+  };
+  return outage;
 }

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { ChromaQuotaExceededError } from "chromadb";
 import { describe, expect, test } from "vitest";
 import { chroma } from "../../src/integrations/chroma/index.ts";
 import { hashEmbedder } from "../../src/testing/index.ts";
@@ -43,6 +44,28 @@ describe.skipIf(!chromaUrl)("Chroma", () => {
       (await find({ text: "error", words, count: 3, metadata: {} })).map(({ key }) => key);
     expect(await keysFor([])).not.toContain(documents.at(-1));
     expect(await keysFor(["zx5531"])).toContain(documents.at(-1));
+  });
+
+  test("a document is removed whole from a server that gives 300 records a request, as Chroma Cloud does", async () => {
+    const client = chromaClient();
+    const overQuota = () => Promise.reject(new ChromaQuotaExceededError("Quota exceeded"));
+    async function getOrCreateCollection(options) {
+      const collection = await client.getOrCreateCollection(options);
+      return {
+        add: (records) => (records.ids.length > 300 ? overQuota() : collection.add(records)),
+        delete: (records) => (records.ids.length > 300 ? overQuota() : collection.delete(records)),
+        get: ({ limit = 300, ...rest }) => (limit > 300 ? overQuota() : collection.get({ ...rest, limit })),
+        query: (selection) => (selection.nResults > 300 ? overQuota() : collection.query(selection)),
+      };
+    }
+    const { knowledge } = await freshStore("sqlite").open({ knowledge: chroma({ getOrCreateCollection }) });
+    const name = unusedName();
+    const text = Array.from({ length: 1000 }, (_, i) => `# Part ${i}\n\nThe valve ${i} is shut.`).join("\n\n");
+    await knowledge.add(name, { id: "valves.md", text });
+    expect(await chromaTexts(name)).toHaveLength(1000);
+    expect((await knowledge.search("valve", { limit: 500 })).length).toBeGreaterThanOrEqual(300);
+    await knowledge.remove(name, "valves.md");
+    expect(await chromaTexts(name)).toEqual([]);
   });
 
   test("a process without the client neither searches nor orphans a collection", async () => {

@@ -1,22 +1,60 @@
-import type { AdkSession, IngatMemoryService } from "./service.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ContextParts, recallFor } from "../recall.ts";
+import { type AdkEvent, type AdkSession, messagesOf } from "./events.ts";
+import { type LlmRequest, placeContext } from "./request.ts";
+import { type IngatMemoryService, settingsFor } from "./service.ts";
 
 type IdleHook =
-  | `${"before" | "after"}${"Agent" | "Node" | "Model" | "Tool"}Callback`
+  | `${"before" | "after"}${"Agent" | "Node" | "Tool"}Callback`
   | `${"before" | "after"}ContextCompaction`
-  | `on${"UserMessage" | "Event" | "ModelError" | "ToolError"}Callback`
+  | `on${"UserMessage" | "ModelError" | "ToolError"}Callback`
+  | "afterModelCallback"
   | "beforeRunCallback"
   | "beforeToolSelection";
+
+interface Run {
+  invocationContext: { session: AdkSession; agent?: object };
+}
 
 /** The shape of ADK's `BasePlugin`, which cannot be extended without loading ADK. */
 interface Plugin extends Record<IdleHook, () => Promise<undefined>> {
   readonly name: string;
-  afterRunCallback(run: { invocationContext: { session: AdkSession } }): Promise<void>;
+  beforeModelCallback(call: { callbackContext: Run; llmRequest: LlmRequest }): Promise<undefined>;
+  onEventCallback(emitted: Run & { event: AdkEvent }): Promise<undefined>;
+  afterRunCallback(run: Run): Promise<void>;
 }
 
-/** Saves the session after each run, which ADK's runner does not do by itself. */
+/** The runner adds an event to the session after every plugin has seen it, and perhaps changed it. */
+const waitsForAppendMs = [0, 50, 500, 5000];
+
+/** Saves the session, which ADK's runner does not do by itself, and places the context that an agent preloads. */
 export function memoryPlugin(service: IngatMemoryService): Plugin {
+  const contexts = new WeakMap<AdkSession, Promise<ContextParts>>();
+
+  async function saveOnceAppended(session: AdkSession, event: AdkEvent): Promise<void> {
+    for (const ms of waitsForAppendMs) {
+      await sleep(ms);
+      if (session.events.findLast(({ id }) => id === event.id)) return service.addSessionToMemory(session);
+    }
+  }
+
   const plugin: Omit<Plugin, IdleHook> = {
     name: "ingat_memory",
+    async beforeModelCallback({ callbackContext, llmRequest }) {
+      const { session, agent } = callbackContext.invocationContext;
+      if (preloadsMemory(agent)) {
+        const { memory, options } = service[settingsFor](session);
+        const context =
+          contexts.get(session) ?? recallFor(memory, messagesOf(session.events), { ...options, session: session.id });
+        contexts.set(session, context);
+        placeContext(llmRequest, await context);
+      }
+      void service.addSessionToMemory(session);
+    },
+    // A run that fails, is aborted or is left by its caller never reaches its end, and a live one may last for hours.
+    async onEventCallback({ invocationContext, event }) {
+      if (messagesOf([event]).length > 0) void saveOnceAppended(invocationContext.session, event);
+    },
     afterRunCallback: ({ invocationContext }) => service.addSessionToMemory(invocationContext.session),
   };
   // ADK calls every hook without checking that it exists, and its minor releases add hooks.
@@ -25,4 +63,8 @@ export function memoryPlugin(service: IngatMemoryService): Plugin {
     get: (target, name) =>
       Reflect.get(target, name) ?? (/^(on|before|after)[A-Z]/.test(String(name)) ? idle : undefined),
   }) as Plugin;
+}
+
+function preloadsMemory({ tools = [] }: { tools?: { name?: string }[] } = {}): boolean {
+  return tools.some(({ name }) => name === "preload_memory");
 }

@@ -1,28 +1,23 @@
 import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { parse } from "../../core/shapes.ts";
-import { type Message, requireScoped, textOf } from "../recall.ts";
+import { textOf } from "../message.ts";
+import { requireScoped } from "../recall.ts";
 import { type MiddlewareOptions, middlewareOptionsShape, type Step, Turns } from "../turns.ts";
+import { messagesOf, type Params, type Part, providerResults, withContext } from "./prompt.ts";
 
-// Only what is read here, which versions 6 and 7 of the SDK share.
-interface Params {
-  prompt: { role: string; content: unknown; providerOptions?: unknown }[];
-}
-
-interface Part {
-  type: string;
+interface ReplyPart extends Part {
   id?: string;
   delta?: string;
-  providerExecuted?: boolean;
   finishReason?: { unified: string };
 }
 
 interface Middleware {
   readonly specificationVersion: "v3";
-  wrapGenerate<Given extends Params, Result extends { content: Part[] } & Pick<Part, "finishReason">>(call: {
+  wrapGenerate<Given extends Params, Result extends { content: Part[] } & Pick<ReplyPart, "finishReason">>(call: {
     params: Given;
     model: { doGenerate(params: Given): PromiseLike<Result> };
   }): Promise<Result>;
-  wrapStream<Given extends Params, Result extends { stream: ReadableStream<Part> }>(call: {
+  wrapStream<Given extends Params, Result extends { stream: ReadableStream<ReplyPart> }>(call: {
     params: Given;
     model: { doStream(params: Given): PromiseLike<Result> };
   }): Promise<Result>;
@@ -54,7 +49,8 @@ export function memoryMiddleware(memory: ScopedMemory, options: MiddlewareOption
     specificationVersion: "v3",
     async wrapGenerate({ params, model }) {
       const { step, result } = await run(params, (given) => model.doGenerate(given));
-      await step.answered(result.content.some(callsTool) || broke(result) ? undefined : textOf(result.content));
+      for (const { type, input } of result.content) if (type === "tool-call") step.callsTool(input);
+      await finish(step, result.content, textOf(result.content), result.finishReason?.unified);
       return result;
     },
     async wrapStream({ params, model }) {
@@ -64,47 +60,34 @@ export function memoryMiddleware(memory: ScopedMemory, options: MiddlewareOption
   };
 }
 
-function messagesOf({ prompt }: Params): Message[] {
-  return prompt.flatMap(({ role, content }) =>
-    role === "user" || role === "assistant" || role === "tool" ? { role, text: textOf(content) } : [],
+/** A reply that broke off is not recorded. */
+function finish(step: Step, parts: Part[], text: string, reason: string | undefined): Promise<void> {
+  if (reason === "error" || reason === "content-filter" || parts.some(({ type }) => type === "error")) {
+    return step.failed();
+  }
+  const results = providerResults(parts);
+  if (results.length > 0) step.ranTools(results);
+  // A tool that the provider ran itself does not end the step.
+  const waits = parts.some(
+    ({ type, providerExecuted }) => (type === "tool-call" && !providerExecuted) || type === "tool-approval-request",
   );
+  return waits ? step.paused() : step.replied(text);
 }
 
-/** Some chat templates take one system message only, but one with provider options may be marked for caching. */
-function withContext<Given extends Params>(params: Given, context: string): Given {
-  if (!context) return params;
-  const { prompt } = params;
-  let end = 0;
-  while (prompt[end]?.role === "system") end++;
-  const last = prompt[end - 1];
-  return {
-    ...params,
-    prompt:
-      last && last.providerOptions === undefined
-        ? prompt.with(end - 1, { ...last, content: `${last.content}\n\n${context}` })
-        : prompt.toSpliced(end, 0, { role: "system", content: context }),
-  };
-}
-
-/** A tool that the provider ran itself does not end the step. */
-function callsTool({ type, providerExecuted }: Part): boolean {
-  return (type === "tool-call" && !providerExecuted) || type === "tool-approval-request";
-}
-
-function broke({ finishReason }: Pick<Part, "finishReason">): boolean {
-  return finishReason?.unified === "error" || finishReason?.unified === "content-filter";
-}
-
-/** Passes every part through. A reply that fails or never finishes is not recorded. */
-function capture(step: Step): TransformStream<Part, Part> {
+/** Passes every part through. */
+function capture(step: Step): TransformStream<ReplyPart, ReplyPart> {
   const texts = new Map<string | undefined, string>();
-  let replying = true;
+  const parts: Part[] = [];
   return new TransformStream({
     async transform(part, controller) {
       if (part.type === "text-delta") texts.set(part.id, (texts.get(part.id) ?? "") + part.delta);
-      if (part.type === "error" || callsTool(part) || broke(part)) replying = false;
+      else if (!part.type.endsWith("-delta")) parts.push(part);
+      // A streamed call may run before the stream ends.
+      if (part.type === "tool-call") step.callsTool(part.input);
       // Before `finish` is passed on, so that the turn is stored when the caller hears of its end.
-      if (part.type === "finish") await step.answered(replying ? textOf([...texts.values()].join("\n")) : undefined);
+      if (part.type === "finish") {
+        await finish(step, parts, textOf([...texts.values()].join("\n")), part.finishReason?.unified);
+      }
       controller.enqueue(part);
     },
   });

@@ -1,5 +1,8 @@
 // The parts of the `chromadb` package that are used, so that nothing here imports it.
 
+/** Chroma Cloud's limit for reads and writes. A server's own, 5,461 records and 40 MiB, are higher. */
+export const recordsPerRequest = 300;
+
 export type ChromaMetadata = Record<string, string | number | boolean>;
 
 export interface ChromaRecords {
@@ -30,7 +33,7 @@ export interface ChromaCollection {
     embeddings: number[][];
     metadatas: ChromaMetadata[];
   }): Promise<void>;
-  get(selection: ChromaSelection & { ids?: string[]; limit?: number }): Promise<ChromaRecords>;
+  get(selection: ChromaSelection & { ids?: string[]; limit?: number; offset?: number }): Promise<ChromaRecords>;
   query(
     selection: ChromaSelection & { queryEmbeddings: number[][]; nResults: number },
   ): Promise<{ [Field in keyof ChromaRecords]: ChromaRecords[Field][] }>;

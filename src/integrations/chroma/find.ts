@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { FoundPassage, PassageQuery } from "../../knowledge/backend.ts";
-import { type ChromaCollection, type ChromaFilter, type ChromaRecords, combined } from "./client.ts";
+import { type ChromaCollection, type ChromaFilter, type ChromaRecords, combined, recordsPerRequest } from "./client.ts";
 
 const mostWords = 8;
 const passagesPerWord = 10;
@@ -14,7 +14,14 @@ export async function findPassages(
 ): Promise<FoundPassage[]> {
   const queryEmbeddings = vector && [Array.from(vector)];
 
-  async function fetch(limit: number, holdingAll: string[]): Promise<ChromaRecords> {
+  /** Chroma Cloud refuses a request for more records than its quota. */
+  const fetch = (limit: number, holdingAll: string[]) =>
+    request(limit, holdingAll).catch((error) => {
+      if (limit <= recordsPerRequest || error?.name !== "ChromaQuotaExceededError") throw error;
+      return request(recordsPerRequest, holdingAll);
+    });
+
+  async function request(limit: number, holdingAll: string[]): Promise<ChromaRecords> {
     const whereDocument = combined(
       "$and",
       holdingAll.map((word) => ({ $regex: pattern(word) })),

@@ -6,7 +6,7 @@ import { slices } from "../../core/lists.ts";
 import { parse } from "../../core/shapes.ts";
 import type { DocumentPassages, FindPassages, KnowledgeBackend } from "../../knowledge/backend.ts";
 import { collectionNameShape } from "../../knowledge/document.ts";
-import { type ChromaClient, type ChromaCollection, type ChromaMetadata, holding } from "./client.ts";
+import { type ChromaClient, type ChromaCollection, type ChromaMetadata, holding, recordsPerRequest } from "./client.ts";
 import { findPassages } from "./find.ts";
 
 export interface ExistingCollection {
@@ -20,9 +20,6 @@ export interface ChromaOptions {
   /** Collections that you already have, by the name to search them under. They are never written to. */
   existing?: Record<string, ExistingCollection>;
 }
-
-/** Far under Chroma's limits of 5,461 records and 40 MiB a write, at any width. */
-const recordsPerWrite = 200;
 
 /**
  * Indexes the knowledge base in a ChromaDB server.
@@ -50,7 +47,7 @@ export function chroma(client: ChromaClient, { existing = {} }: ChromaOptions = 
       using(location, async (collection) => {
         const wanted = new Set(recordsOf(document).map(({ id }) => id));
         const unwanted = (await heldIds(collection, document)).filter((id) => !wanted.has(id));
-        for (const ids of slices(unwanted, recordsPerWrite)) await collection.delete({ ids });
+        for (const ids of slices(unwanted, recordsPerRequest)) await collection.delete({ ids });
       }),
     drop: (name) =>
       guarded(
@@ -84,7 +81,14 @@ function recordsOf({ metadata, passages }: DocumentPassages) {
 const keyOf = (id: string) => id.slice(0, id.indexOf("."));
 
 async function heldIds(collection: ChromaCollection, { id }: DocumentPassages): Promise<string[]> {
-  return (await collection.get({ where: holding({ document: id }), include: [] })).ids;
+  const held: string[] = [];
+  // A short page is not the last if the server's limit is lower than ours.
+  for (;;) {
+    const page = { limit: recordsPerRequest, offset: held.length };
+    const { ids } = await collection.get({ where: holding({ document: id }), include: [], ...page });
+    if (ids.length === 0) return held;
+    held.push(...ids);
+  }
 }
 
 async function addMissing(
@@ -96,7 +100,7 @@ async function addMissing(
   const heldByKey = new Map(Array.from(held, (id) => [keyOf(id), id]));
   const missing = recordsOf(document).filter(({ id }) => !held.has(id));
   const metadata = { document: document.id, ...tagsOf(document.metadata) };
-  for (const records of slices(missing, recordsPerWrite)) {
+  for (const records of slices(missing, recordsPerRequest)) {
     const vectors = new Map<string, number[] | null | undefined>();
     const twins = records.flatMap(({ key }) => heldByKey.get(key) ?? []);
     if (twins.length > 0) {

@@ -1,8 +1,9 @@
 import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
-import { own } from "../../core/json.ts";
 import { parse } from "../../core/shapes.ts";
-import { type Message, requireScoped, textOf } from "../recall.ts";
+import { paragraphs, textOf } from "../message.ts";
+import { type ContextParts, requireScoped } from "../recall.ts";
 import { type MiddlewareOptions, middlewareOptionsShape, Turns } from "../turns.ts";
+import { endingWith, type LangChainMessage, messagesOf } from "./messages.ts";
 
 // Only what is read here of LangChain's types.
 interface Runtime<Context> {
@@ -11,8 +12,11 @@ interface Runtime<Context> {
 }
 
 interface ModelRequest {
-  state: { messages: { type: string; id?: string; content: unknown }[] };
+  state: { messages: LangChainMessage[] };
+  /** What the model gets, which other middleware may have trimmed. */
+  messages: LangChainMessage[];
   systemMessage: { text: string; concat(text: string): unknown };
+  tools?: object[];
   runtime: object;
 }
 
@@ -23,8 +27,6 @@ interface Middleware {
     handler: (request: Request) => Reply | Promise<Reply>,
   ): Promise<Reply>;
 }
-
-const roles: Record<string, Message["role"]> = { human: "user", ai: "assistant", tool: "tool" };
 
 /**
  * Gives a LangChain agent a scope's context, and records each turn. The session is the run's `thread_id`.
@@ -44,24 +46,19 @@ export function memoryMiddleware<Context = Record<string, string>>(
   return {
     name: "IngatMemory",
     async wrapModelCall(request, handler) {
-      const { state, systemMessage } = request;
+      const { state, tools = [] } = request;
       const runtime = request.runtime as Runtime<Context>;
       const scoped = typeof memory === "function" ? requireScoped(memory(runtime), "memoryMiddleware") : memory;
-      const messages = state.messages.flatMap(({ type, content }) => {
-        const role = own(roles, type);
-        return role ? { role, text: textOf(content) } : [];
-      });
       const session = options.session ?? runtime.configurable?.thread_id?.toString();
+      // The path of graph nodes that led here.
+      const delegated = /(^|\|)tools:/.test(`${runtime.configurable?.checkpoint_ns}`);
       const run = state.messages.findLast(({ type }) => type === "human")?.id;
-      const step = await turns.step(scoped, messages, { ...options, session }, run);
-
-      const addition = systemMessage.text ? `\n\n${step.context}` : step.context;
+      const step = await turns.step(scoped, messagesOf(state.messages, tools, delegated), { ...options, session }, run);
       try {
-        const reply = await handler(
-          step.context ? { ...request, systemMessage: systemMessage.concat(addition) } : request,
-        );
-        const { content, tool_calls } = reply as { content?: unknown; tool_calls?: unknown[] };
-        await step.answered(tool_calls?.length ? undefined : textOf(content));
+        const reply = await handler(withContext(request, step.context));
+        const { content, tool_calls = [] } = reply as Partial<LangChainMessage>;
+        for (const { args } of tool_calls) step.callsTool(args);
+        await (tool_calls.length > 0 ? step.paused() : step.replied(textOf(content)));
         return reply;
       } catch (error) {
         await step.failed();
@@ -69,4 +66,16 @@ export function memoryMiddleware<Context = Record<string, string>>(
       }
     },
   };
+}
+
+function withContext<Request extends ModelRequest>(request: Request, { standing, recalled }: ContextParts): Request {
+  const { systemMessage } = request;
+  const asked = request.messages.findLastIndex(({ type }) => type === "human");
+  const messages = request.messages.map((message, index) =>
+    index === asked ? endingWith(message, recalled) : message,
+  );
+  const addition = asked === -1 ? paragraphs(standing, recalled) : standing;
+  if (!addition) return { ...request, messages };
+  const extended = systemMessage.concat(systemMessage.text ? `\n\n${addition}` : addition);
+  return { ...request, messages, systemMessage: extended };
 }

@@ -1,18 +1,36 @@
 import { z } from "zod";
 import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { parse } from "../../core/shapes.ts";
-import { type Message, type RecallOptions, recallFields, recallFor, requireScoped } from "../recall.ts";
-import { messageOf } from "./items.ts";
+import { type Message, paragraphs } from "../message.ts";
+import { noteArguments } from "../model-words.ts";
+import { type ContextParts, type RecallOptions, recallFields, recallFor, requireScoped } from "../recall.ts";
+import { type Item, messageOf } from "./items.ts";
+import { addRecalled, carrying, placingRecalled } from "./model.ts";
 
 /** Only what is used here of the SDK's `Agent`. */
 interface Agent {
+  model: string | object;
   getSystemPrompt(run: object): Promise<string | undefined>;
-  clone(change: { instructions?: unknown }): unknown;
+  clone(change: { instructions?: unknown; model?: unknown }): unknown;
 }
 
-/** Instructions are not told the input, but this event, which comes just before them, is. */
-interface Starting {
-  on(event: "agent_start", listener: (run: object, agent: unknown, input?: object[]) => void): unknown;
+/** Instructions are told neither the input nor what tools return, but these events are. */
+interface Hooks<Run> {
+  on(event: "agent_start", listener: (run: Run, agent: unknown, input?: Item[]) => void): unknown;
+  on(event: "agent_tool_start", listener: (run: Run, tool: unknown, details: { toolCall: Item }) => void): unknown;
+  on(
+    event: "agent_tool_end",
+    listener: (run: Run, tool: unknown, output: string, details: { toolCall: Item }) => void,
+  ): unknown;
+}
+
+interface RunState {
+  messages: Message[];
+  /** The list that the first step will send, until it has been sent. */
+  input?: Item[];
+  context?: Promise<ContextParts>;
+  /** By each running tool's call, what to call when it has returned. */
+  running: Map<string | undefined, () => void>;
 }
 
 type RunOf<Given> = Given extends { getSystemPrompt(run: infer Run extends object): unknown } ? Run : never;
@@ -20,8 +38,8 @@ type RunOf<Given> = Given extends { getSystemPrompt(run: infer Run extends objec
 const optionsShape = z.strictObject(recallFields);
 
 /**
- * A copy of the agent whose instructions end with a scope's context, recalled once a run. It records nothing: an
- * `IngatSession` does. For an agent that serves many users, pass a function of the run's context.
+ * A copy of the agent that is given a scope's context, recalled once a run. It records nothing: an `IngatSession`
+ * does. For an agent that serves many users, pass a function of the run's context.
  *
  * ```ts
  * await run(withRecall(agent, ana), "Where should I eat?", { session: new IngatSession(ana, "chat-1") });
@@ -34,20 +52,40 @@ export function withRecall<Given extends Agent>(
 ): Given {
   if (typeof memory !== "function") requireScoped(memory, "withRecall");
   parse(optionsShape, options, "withRecall");
-  const runs = new WeakMap<object, { messages: Message[]; context?: Promise<string> }>();
+  const memoryOf = (run: RunOf<Given>) =>
+    typeof memory === "function" ? requireScoped(memory(run), "withRecall") : memory;
+  const runs = new WeakMap<object, RunState>();
+  // A run that resumes after an approval has not started again.
+  function stateOf(run: object): RunState {
+    const state = runs.get(run) ?? { messages: [], running: new Map() };
+    runs.set(run, state);
+    return state;
+  }
 
-  const copy = agent.clone({
-    async instructions(run: RunOf<Given>) {
-      const scoped = typeof memory === "function" ? requireScoped(memory(run), "withRecall") : memory;
-      // A run that resumes after an approval has not started again.
-      const state = runs.get(run) ?? { messages: [] };
-      runs.set(run, state);
-      state.context ??= recallFor(scoped, state.messages, options);
-      return [await agent.getSystemPrompt(run), await state.context].filter(Boolean).join("\n\n");
-    },
-  }) as Given & Starting;
-  copy.on("agent_start", (run, _agent, input = []) => {
-    runs.set(run, { messages: input.flatMap((item) => messageOf(item) ?? []) });
+  const model = typeof agent.model === "object" ? placingRecalled(agent.model) : undefined;
+  async function instructions(run: RunOf<Given>, current?: Agent): Promise<string> {
+    const state = stateOf(run);
+    state.context ??= recallFor(memoryOf(run), state.messages, options);
+    const { standing, recalled } = await state.context;
+    const fixed = paragraphs(await agent.getSystemPrompt(run), standing);
+    const { input } = state;
+    state.input = undefined;
+    if (model && current?.model === model) return carrying(fixed, recalled);
+    // A model that is only named cannot be wrapped. The SDK sends what joins the first step's input, and saves none of it.
+    return input && recalled && addRecalled(input, recalled) ? fixed : paragraphs(fixed, recalled);
+  }
+
+  const copy = agent.clone({ instructions, ...(model && { model }) }) as Given & Hooks<RunOf<Given>>;
+  copy.on("agent_start", (run, _agent, input) => {
+    runs.set(run, { input, messages: input?.flatMap((item) => messageOf(item) ?? []) ?? [], running: new Map() });
+  });
+  copy.on("agent_tool_start", (run, _tool, { toolCall }) => {
+    const { messages, running } = stateOf(run);
+    const asked = messages.findLast(({ role }) => role === "user")?.text ?? "";
+    running.set(toolCall.callId, noteArguments(memoryOf(run), toolCall.arguments, asked));
+  });
+  copy.on("agent_tool_end", (run, _tool, _output, { toolCall }) => {
+    stateOf(run).running.get(toolCall.callId)?.();
   });
   return copy;
 }
