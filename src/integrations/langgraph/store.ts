@@ -15,6 +15,7 @@ import { asIngatError, IngatError } from "../../core/errors.ts";
 import { limits } from "../../core/limits.ts";
 import { type Scope, scopeShape } from "../../core/scope.ts";
 import { jsonShape, nameShape, parse } from "../../core/shapes.ts";
+import { sharedItemsScope } from "../../core/shared-items.ts";
 import { type Duration, durationShape } from "../../core/time.ts";
 import { textAt } from "./fields.ts";
 import { byPatterns, inOneScope, keyIn, type Placement } from "./placement.ts";
@@ -23,11 +24,14 @@ type FoundItem = OutputOf<"values.search">[number];
 
 export interface IngatStoreOptions {
   /**
-   * Whose items are whose, so that erasing a person reaches theirs. With `[["memories", "{user_id}"]]`, everything under
+   * Whose items are whose. With `[["memories", "{user_id}"]]`, everything under
    * `["memories", "ana"]` lives in the scope `{ user_id: "ana" }`. `"*"` stands for any label. The first match wins.
    */
   namespaces?: string[][];
-  /** The scope of the items that no pattern claims. Default `{ langgraph: "shared" }`. */
+  /**
+   * The scope of the items that no pattern claims. In the default one, `{ langgraph: "shared" }`, erasing a person
+   * erases the items whose namespace names them.
+   */
   shared?: Scope;
   /** The fields that a query is matched against, unless `put` names others. Default: the whole value. */
   index?: string[] | false;
@@ -64,8 +68,7 @@ export class IngatStore extends BaseStore {
     this.#options = parse(optionsShape, options, "IngatStore");
     this.#report = memory.report;
     const { namespaces, shared } = this.#options;
-    if (!("values" in memory))
-      this.#placement = byPatterns(memory, namespaces ?? [], shared ?? { langgraph: "shared" });
+    if (!("values" in memory)) this.#placement = byPatterns(memory, namespaces ?? [], shared ?? sharedItemsScope);
     else if (!namespaces && !shared) this.#placement = inOneScope(memory);
     else throw new IngatError("invalid_input", "`namespaces` and `shared` need the whole memory, not one scope of it.");
   }
