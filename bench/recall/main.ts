@@ -5,13 +5,15 @@ import { mem0Installed, mem0Missing, mem0Name } from "../peers/mem0.ts";
 import { textbookName } from "../peers/textbook.ts";
 import { cachedEmbedder } from "./cached-embedder.ts";
 import { chart } from "./chart.ts";
-import { type Item, readItems, setNames, share } from "./sets.ts";
+import { type Item, measures, readItems } from "./sets.ts";
 import { ingat, mem0, type System, textbook } from "./systems.ts";
 
 const { values: flags } = parseArgs({
   options: {
     data: { type: "string" },
-    sets: { type: "string", default: setNames.join() },
+    sets: { type: "string", default: Object.keys(measures).join() },
+    // `tuning`, `held-out` or `all`.
+    part: { type: "string", default: "all" },
     systems: { type: "string", default: "sqlite,postgres,keywords,mem0,textbook" },
     postgres: { type: "string", default: process.env.INGAT_TEST_POSTGRES ?? "" },
     // Keeps embeddings between runs. Ingat then cuts long texts by an estimate, as for any caller's embedder.
@@ -39,6 +41,8 @@ const systems: Record<string, { name: string; missing?: string | false; open(set
     open: (set) => ingat({ store: database.url, postgresSchema: sqlName(set), embedder }),
   },
   keywords: { name: "Ingat, no embedder", open: () => ingat({ store: ":memory:", embedder: false }) },
+  ended: { name: "Ingat, sessions ended", open: () => ingat({ store: ":memory:", embedder }, "ended") },
+  aged: { name: "Ingat, 181 idle days", open: () => ingat({ store: ":memory:", embedder }, "aged") },
   reranked: {
     name: "Ingat, reranked",
     open: () => ingat({ store: ":memory:", embedder, reranker: flags.reranker ? { onnx: flags.reranker } : "local" }),
@@ -51,20 +55,15 @@ const systems: Record<string, { name: string; missing?: string | false; open(set
   },
 };
 
-async function score(system: System, items: Item[]) {
-  const conversation = items.some(({ turns }) => turns[0].time);
+async function score(system: System, set: string, items: Item[]) {
   const shares: Record<string, number[]> = {};
-  const note = (measure: string, value: number) => {
-    shares[measure] ??= [];
-    shares[measure].push(value);
-  };
-  await system.load(items);
   for (const item of items) {
+    await system.load(item);
     for (const question of item.questions.filter((_, i) => i % Number(flags.every) === 0)) {
-      const { top, inContext } = await system.ask(item, question.text, conversation);
-      for (const k of [1, 5, 10]) note(`@${k}`, share(question, top.slice(0, k)));
-      if (conversation) note("in 2,000 tokens", share(question, inContext));
-      if (question.evidence.length > 1 && conversation) note("@10, several turns", share(question, top));
+      for (const [name, value] of Object.entries(await measures[set](item)(question, system.ask(item, question)))) {
+        shares[name] ??= [];
+        shares[name].push(value);
+      }
     }
   }
   const percent = (values: number[]) => Math.round((1000 * values.reduce((a, b) => a + b)) / values.length) / 10;
@@ -74,7 +73,7 @@ async function score(system: System, items: Item[]) {
 const results = flags.results && existsSync(flags.results) ? JSON.parse(readFileSync(flags.results, "utf8")) : {};
 try {
   for (const set of flags.sets.split(",")) {
-    const items = readItems(set, flags.data);
+    const items = readItems(set, flags.part, flags.data);
     results[set] ??= {};
     for (const key of flags.systems.split(",").filter(Boolean)) {
       if (!systems[key]) throw new Error(`Unknown system "${key}". Choose from ${Object.keys(systems).join(", ")}.`);
@@ -84,7 +83,7 @@ try {
         continue;
       }
       const system = await open(set);
-      results[set][name] = await score(system, items).finally(() => system.close());
+      results[set][name] = await score(system, set, items).finally(() => system.close());
       if (flags.results) writeFileSync(flags.results, JSON.stringify(results));
     }
     console.log(`\n${set}: share of the evidence found, in percent`);
