@@ -49,7 +49,14 @@ async function measure(item, note) {
   const ask = async (options, measures) => {
     for (const question of item.questions) {
       const hits = await scope.search(question.text, { limit: 10, ...options });
-      for (const [name, turnsOf] of Object.entries(measures)) note(name, share(question, hits.flatMap(turnsOf)));
+      for (const [name, turnsOf] of Object.entries(measures))
+        note(
+          name,
+          share(
+            question,
+            hits.flatMap(turnsOf).map((id) => ({ id })),
+          ),
+        );
     }
   };
   const cited = (hit) => quoted.get(hit.id) ?? [hit.id];
@@ -79,7 +86,7 @@ for (const set of flags.sets.split(",")) {
     shares[name] ??= [];
     shares[name].push(value);
   };
-  for (const item of readItems(set, flags.data).slice(0, Number(flags.conversations))) await measure(item, note);
+  for (const item of readItems(set, "all", flags.data).slice(0, Number(flags.conversations))) await measure(item, note);
   for (const [name, values] of Object.entries(shares)) {
     results[name] ??= {};
     results[name][set] = Math.round((1000 * values.reduce((a, b) => a + b)) / values.length) / 10;

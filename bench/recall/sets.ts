@@ -39,7 +39,7 @@ export interface Asking {
 type Measure = (question: Question, ask: Asking) => Promise<Record<string, number>>;
 
 const found = ({ evidence }: Question, shown: Shown) => evidence.filter((id) => shown.some((each) => each.id === id));
-const share = (question: Question, shown: Shown) => found(question, shown).length / question.evidence.length;
+export const share = (question: Question, shown: Shown) => found(question, shown).length / question.evidence.length;
 
 const paragraphs: Measure = async (question, ask) => {
   const top = await ask.search();
@@ -53,7 +53,13 @@ const quiz: Measure = async (question, ask) => {
 };
 
 /** Words of four letters or more, cut to five. */
-const roughWords = (text: string) => new Set(text.toLowerCase().match(/[a-z]{4,}/g)?.map((word) => word.slice(0, 5)));
+const roughWords = (text: string) =>
+  new Set(
+    text
+      .toLowerCase()
+      .match(/[a-z]{4,}/g)
+      ?.map((word) => word.slice(0, 5)),
+  );
 
 /** The evidence must be shown with at least half of the words that it shares with the preference. */
 const preferences =

@@ -75,7 +75,7 @@ function askPeer(search: (limit: number) => Promise<Shown>): Asking {
 }
 
 export async function mem0(embedder: Embedder): Promise<System> {
-  let store;
+  let store: Awaited<ReturnType<typeof openMem0>>;
   return {
     async load(item) {
       // A store each, since its embedded search reads every user's rows.

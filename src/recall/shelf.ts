@@ -21,6 +21,8 @@ export class Shelf {
   givenCosines: number[] | undefined;
   /** How many slots are taken, by removed entries too. */
   size = 1;
+  /** The version of the newest entry loaded. */
+  version = 0;
   /** The sum of `length` over the entries present. */
   totalLength = 0;
   /** No entry expires before this. */

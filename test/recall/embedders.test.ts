@@ -1,4 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
+import { Batcher } from "../../src/engine/search/embed.ts";
+import { Health } from "../../src/engine/search/patience.ts";
 import { reembed } from "../../src/engine/search/reembed.ts";
 import { resolveEmbedder } from "../../src/models/index.ts";
 import { openStore } from "../../src/store/open.ts";
@@ -62,6 +64,23 @@ eachStore("the embedder", ({ fresh }) => {
     expect(store.errors).toHaveLength(1);
   });
 
+  it("gets smaller calls when it cannot finish large ones, and what it finished is kept", async () => {
+    const store = fresh();
+    const moody = moodyEmbedder();
+    const embedded = () => moody.documents.filter((text) => text !== "hello");
+    moody.before = async (texts) => {
+      if (texts.length > 3) throw new Error("timed out");
+      if (embedded().length >= 20) throw new Error("503");
+    };
+    const memory = await store.open({ embedder: moody.embedder });
+    await memory.scope(ana).record(filler(40));
+    await memory.settle();
+    expect((await memory.status()).unembedded).toBeLessThanOrEqual(20);
+    moody.before = async () => {};
+    await memory.settle();
+    expect(embedded().sort()).toEqual(filler(40).sort());
+  });
+
   it("stores no vector for a text that was erased while it was being embedded", async () => {
     const store = fresh();
     const moody = moodyEmbedder();
@@ -109,6 +128,28 @@ eachStore("the embedder", ({ fresh }) => {
     await first.settle();
     expect(await similarityOf(first, "I sell honey")).toBeCloseTo(1);
   });
+});
+
+it.each([undefined, 600_000])("embeds everything with a slow embedder whose own limit is %s ms", async (timeoutMs) => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const moody = moodyEmbedder();
+  const msPerText = timeoutMs ? 70_000 : 1000;
+  moody.before = (texts) => new Promise((resolve) => setTimeout(resolve, msPerText * texts.length));
+  const health = new Health(
+    new AbortController().signal,
+    () => {},
+    (cause) => cause,
+  );
+  const batcher = new Batcher({ ...resolveEmbedder(moody.embedder), timeoutMs }, health);
+  const sizes = [];
+  const run = async () => {
+    for await (const { embedded } of batcher.embed(filler(64).map((text, pk) => ({ pk, text }))))
+      sizes.push(embedded.length);
+  };
+  await Promise.all([run(), vi.advanceTimersByTimeAsync(65 * msPerText)]);
+  expect(moody.documents).toEqual(filler(64));
+  expect(Math.max(...sizes.slice(1))).toBeLessThanOrEqual(5);
 });
 
 eachStore("reembed", ({ fresh }) => {

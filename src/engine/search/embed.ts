@@ -1,15 +1,18 @@
 import type { EmbedderRuntime } from "../../core/contracts.ts";
-import { groupBy, slices } from "../../core/lists.ts";
+import { groupBy } from "../../core/lists.ts";
 import { encodeCodes } from "../../recall/vectors/quantize.ts";
 import { lockScope } from "../../store/scopes.ts";
-import { type EmbedderRole, holdRole } from "../../store/search/embedders.ts";
+import { type EmbedderRow, holdRole } from "../../store/search/embedders.ts";
 import { type EmbeddedEntry, type WaitingEntry, writeVectors } from "../../store/search/vectors.ts";
 import type { Store } from "../../store/store.ts";
-import { type Health, timedOut } from "./patience.ts";
+import type { Health } from "./patience.ts";
 
-export const entriesPerBatch = 64;
-const windowsPerCall = 64;
-const callDeadlineMs = 60_000;
+export const entriesPerPage = 64;
+const mostPerCall = 64;
+/** Calls are sized to take about this long, so that little is lost with one. */
+const aimMs = 5000;
+/** For an embedder that has no time limit of its own. */
+const silenceMs = 60_000;
 
 export interface Batch {
   embedded: (EmbeddedEntry & { scopePk: number })[];
@@ -17,51 +20,68 @@ export interface Batch {
   refused: { pk: number; cause: unknown }[];
 }
 
-/** Rejects when the embedder is down. */
-export async function embedBatch(
-  embedder: EmbedderRuntime,
-  health: Health,
-  entries: WaitingEntry[],
-  retried = false,
-): Promise<Batch> {
-  try {
-    return { embedded: await embedAll(embedder, health, entries), refused: [] };
-  } catch (cause) {
-    if ((cause as Error).cause === timedOut) throw cause;
-    // Tells an embedder that is down from a text that it refuses.
-    await health.call(() => embedder.embed(["hello"], { purpose: "document" }), callDeadlineMs);
-    if (entries.length === 1 && retried) return { embedded: [], refused: entries.map(({ pk }) => ({ pk, cause })) };
+/** Embeds entries in calls whose size follows the embedder's speed. */
+export class Batcher {
+  readonly #embedder: EmbedderRuntime;
+  readonly #health: Health;
+  readonly #deadlineMs: number;
+  #size = 8;
+
+  constructor(embedder: EmbedderRuntime, health: Health) {
+    this.#embedder = embedder;
+    this.#health = health;
+    this.#deadlineMs = embedder.timeoutMs ? Number.POSITIVE_INFINITY : silenceMs;
   }
-  const batch: Batch = { embedded: [], refused: [] };
-  for (const half of slices(entries, Math.ceil(entries.length / 2))) {
-    const { embedded, refused } = await embedBatch(embedder, health, half, true);
-    batch.embedded.push(...embedded);
-    batch.refused.push(...refused);
+
+  /** Yields the entries that each call finishes. Throws when the embedder is down. */
+  async *embed(entries: WaitingEntry[]): AsyncGenerator<Batch> {
+    const cut = async (entry: WaitingEntry) => {
+      const texts = await this.#embedder.windows(entry.text);
+      return { entry, texts, vectors: [] as Float32Array[], failures: 0 };
+    };
+    const open = await this.#health.bounded(Promise.all(entries.map(cut)), this.#deadlineMs);
+    for (let first = open[0]; first; first = open[0]) {
+      const due = open.flatMap((each) => each.texts.slice(each.vectors.length).map((text) => ({ text, each })));
+      const call = due.slice(0, this.#size);
+      try {
+        const vectors = await this.#call(call.map(({ text }) => text));
+        for (const [i, vector] of vectors.entries()) call[i]?.each.vectors.push(vector);
+      } catch (cause) {
+        this.#size = Math.ceil(call.length / 2);
+        // Tells an embedder that is down from a call that it refuses or cannot finish in time.
+        await this.#health.call(() => this.#embedder.embed(["hello"], { purpose: "document" }), this.#deadlineMs);
+        if (call.length > 1 || ++first.failures < 2) continue;
+        open.shift();
+        yield { embedded: [], refused: [{ pk: first.entry.pk, cause }] };
+      }
+      const finished = open.splice(0, open.filter(({ texts, vectors }) => vectors.length === texts.length).length);
+      const embedded = finished.map(({ entry: { pk, scope_pk, text }, vectors }) => ({
+        pk,
+        scopePk: scope_pk,
+        text,
+        vectors,
+        codes: encodeCodes(vectors),
+      }));
+      if (embedded.length > 0) yield { embedded, refused: [] };
+    }
   }
-  return batch;
+
+  async #call(texts: string[]): Promise<Float32Array[]> {
+    const started = performance.now();
+    const embed = () => this.#embedder.embed(texts, { purpose: "document" });
+    const vectors = await this.#health.call(embed, this.#deadlineMs);
+    const aim = Math.min(aimMs, (this.#embedder.timeoutMs ?? silenceMs) / 3);
+    const fitting = Math.floor((texts.length * aim) / (performance.now() - started));
+    this.#size = Math.max(1, Math.min(fitting, 2 * this.#size, mostPerCall));
+    return vectors;
+  }
 }
 
-async function embedAll(embedder: EmbedderRuntime, health: Health, entries: WaitingEntry[]) {
-  const windows = await health.bounded(Promise.all(entries.map(({ text }) => embedder.windows(text))), callDeadlineMs);
-  const all: Float32Array[] = [];
-  for (const texts of slices(windows.flat(), windowsPerCall)) {
-    all.push(...(await health.call(() => embedder.embed(texts, { purpose: "document" }), callDeadlineMs)));
-  }
-  return entries.map(({ pk, scope_pk }, i) => {
-    const vectors = all.splice(0, windows[i]?.length);
-    return { pk, scopePk: scope_pk, vectors, codes: encodeCodes(vectors) };
-  });
-}
-
-/** Returns how many entries it stored, or undefined when the embedder has lost that role. */
-export async function storeBatch(
-  store: Store,
-  target: { pk: number; role: EmbedderRole },
-  { embedded }: Batch,
-): Promise<number | undefined> {
+/** Returns how many entries it stored, or undefined when the embedder has lost its role. */
+export async function storeBatch(store: Store, target: EmbedderRow, { embedded }: Batch): Promise<number | undefined> {
   const byScope = [...groupBy(embedded, (entry) => entry.scopePk)].sort(([a], [b]) => a - b);
   return store.transaction(async (tx) => {
-    if (!(await holdRole(store, tx, target.pk, target.role))) return undefined;
+    if (!(await holdRole(store, tx, target))) return undefined;
     let stored = 0;
     for (const [scopePk, entries] of byScope) {
       if (!(await lockScope(tx, { pk: scopePk }))) continue;

@@ -1,7 +1,7 @@
 import type { EmbedderRuntime } from "../../core/contracts.ts";
 import { asIngatError, IngatError, messageOf, throwIfAborted } from "../../core/errors.ts";
 import { readWaiting, scopesWaiting, type WaitingEntry } from "../../store/search/vectors.ts";
-import { type Batch, eachPage, embedBatch, entriesPerBatch, storeBatch } from "./embed.ts";
+import { type Batch, Batcher, eachPage, entriesPerPage, storeBatch } from "./embed.ts";
 import { briefMs, type Health, timedOut, within } from "./patience.ts";
 import type { SearchIndexParts } from "./search-index.ts";
 import type { VectorSpace } from "./vector-space.ts";
@@ -24,6 +24,7 @@ export class EmbeddingQueue {
   readonly #parts: SearchIndexParts & { embedder: EmbedderRuntime };
   readonly #space: VectorSpace;
   readonly #health: Health;
+  readonly #batcher: Batcher;
   readonly #closing: AbortSignal;
   readonly #drains = new Map<number, Drain>();
   /** When each refused entry may be tried again. */
@@ -38,6 +39,7 @@ export class EmbeddingQueue {
     this.#parts = parts;
     this.#space = space;
     this.#health = health;
+    this.#batcher = new Batcher(parts.embedder, health);
     this.#closing = closing;
   }
 
@@ -85,7 +87,7 @@ export class EmbeddingQueue {
       while (drain.again && !drain.failed && !this.#closing.aborted) {
         drain.again = false;
         await eachPage(
-          (afterPk) => readWaiting(store.db, scopePk, afterPk, entriesPerBatch),
+          (afterPk) => readWaiting(store.db, scopePk, afterPk, entriesPerPage),
           async (page) => {
             if (!(await this.#embedPage(page, drain))) drain.failed = true;
             return !drain.failed;
@@ -102,16 +104,22 @@ export class EmbeddingQueue {
 
   /** False when there is no point in going on. */
   async #embedPage(page: WaitingEntry[], drain: Drain): Promise<boolean> {
-    const { store, embedder, clock } = this.#parts;
-    const due = page.filter(({ pk }) => (this.#refused.get(pk) ?? 0) <= clock.now());
-    if (this.#closing.aborted) return false;
-    const batch = await embedBatch(embedder, this.#health, due).catch((cause) => void this.#health.fail(cause));
-    if (!batch) return false;
+    const due = page.filter(({ pk }) => (this.#refused.get(pk) ?? 0) <= this.#parts.clock.now());
+    const batches = this.#batcher.embed(due);
+    while (!this.#closing.aborted) {
+      const next = await batches.next().catch((cause) => void this.#health.fail(cause));
+      if (next?.done) return true;
+      if (!next || !(await this.#store(next.value, drain))) break;
+    }
+    return false;
+  }
+
+  async #store(batch: Batch, drain: Drain): Promise<boolean> {
     this.#noteRefusals(batch);
     const dimensions = batch.embedded[0]?.vectors[0]?.length;
     if (dimensions === undefined) return true;
     const target = await this.#space.forWriting(dimensions);
-    const stored = target && (await storeBatch(store, { pk: target.pk, role: "active" }, batch));
+    const stored = target && (await storeBatch(this.#parts.store, target, batch));
     if (stored !== undefined) {
       drain.stored += stored;
       return true;

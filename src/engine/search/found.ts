@@ -1,7 +1,7 @@
 import { present } from "../../core/json.ts";
 import { groupBy, unique } from "../../core/lists.ts";
 import { withoutRecalled } from "../../core/recalled.ts";
-import type { Scope } from "../../core/scope.ts";
+import { type Scope, scopeKey } from "../../core/scope.ts";
 import { overlap, spentQuotesOf } from "../../core/spent.ts";
 import { formatTime } from "../../core/time.ts";
 import type { Candidate } from "../../recall/candidate.ts";
@@ -16,7 +16,7 @@ import {
   readSummarySpans,
 } from "../../store/search/found.ts";
 import type { Store } from "../../store/store.ts";
-import type { Engine } from "../engine.ts";
+import type { Engine, ScopeRef } from "../engine.ts";
 import { outcomesOf } from "./entries.ts";
 
 /** A hit, with what the engine knows about it and callers do not see. */
@@ -36,7 +36,7 @@ export function foundEvent(row: FoundEvent, scope: Scope, quotes: Quote[] = []):
   const hit: Hit = {
     kind: "event",
     id: row.id,
-    scope,
+    scope: { ...scope },
     text: withoutRecalled(row.text),
     time: formatTime(row.time, row.utc_offset),
     score: 0,
@@ -56,7 +56,7 @@ function foundMemory(row: FoundMemory, scope: Scope): Found {
   const hit: Hit = {
     kind,
     id: row.id,
-    scope,
+    scope: { ...scope },
     text: row.text,
     time: formatTime(row.said_at),
     score: 0,
@@ -68,20 +68,20 @@ function foundMemory(row: FoundMemory, scope: Scope): Found {
 }
 
 /** Reads the candidates' rows, so that what was erased or has expired since it was cached is never returned. */
-export async function readCandidates(engine: Engine, scopes: Scope[], candidates: Candidate[]): Promise<Ranked[]> {
+export async function readCandidates({ engine, bank, scope }: ScopeRef, candidates: Candidate[]): Promise<Ranked[]> {
   const { store, clock } = engine;
+  const named = { bank, key: scopeKey(scope) };
   const eventPks = candidates.filter(({ kind }) => kind === "event").map(({ pk }) => pk);
   const memoryPks = candidates.filter(({ kind }) => kind !== "event").map(({ pk }) => pk);
   const [events, quotes, memories] = await Promise.all([
-    readFoundEvents(store, eventPks, clock.now()).then(byPk),
+    readFoundEvents(store, named, eventPks, clock.now()).then(byPk),
     readQuotes(store, eventPks).then((rows) => groupBy(rows, (quote) => quote.eventPk)),
-    readFoundMemories(store, memoryPks, clock.now()).then(byPk),
+    readFoundMemories(store, named, memoryPks, clock.now()).then(byPk),
   ]);
   const summaryPks = candidates.filter(({ kind }) => kind === "summary").map(({ pk }) => pk);
   const outdated = summaryPks.length > 0 ? await outdatedSummaries(store, summaryPks) : [];
   return candidates.flatMap((candidate) => {
     const { kind, pk, score, similarity } = candidate;
-    const scope = { ...scopes[candidate.shelf] };
     const event = kind === "event" ? events.get(pk) : undefined;
     const memory = kind === "event" ? undefined : memories.get(pk);
     const found = event ? foundEvent(event, scope, quotes.get(pk)) : memory && foundMemory(memory, scope);

@@ -15,7 +15,8 @@ import type { Store } from "../../store/store.ts";
 export async function loadEntries(store: Store, tier: Tier, shelf: Shelf, after: number): Promise<void> {
   let page = await readEntryPage(store, tier, after);
   while (page) {
-    await shelve(store, shelf, page);
+    await shelve(store, tier.scopePk, shelf, page);
+    shelf.version = page.lastVersion;
     if (page.pks.length < entriesPerPage) return;
     await yieldToOthers();
     page = await readEntryPage(store, tier, page.lastVersion);
@@ -23,7 +24,7 @@ export async function loadEntries(store: Store, tier: Tier, shelf: Shelf, after:
 }
 
 /** Terms from another analyser are replaced in memory only, so that two releases can share a store. */
-async function shelve(store: Store, shelf: Shelf, page: EntryPage): Promise<void> {
+async function shelve(store: Store, scopePk: number, shelf: Shelf, page: EntryPage): Promise<void> {
   const records = viewOf(page.records);
   const codes = viewOf(page.codes);
   const starts = [0];
@@ -32,7 +33,7 @@ async function shelve(store: Store, shelf: Shelf, page: EntryPage): Promise<void
     starts.push(at + recordLength(records, at));
     return !isCurrentAnalyser(records.getUint32(at + field.analyser, true));
   });
-  const texts = await readEntryTexts(store.db, stale);
+  const texts = await readEntryTexts(store.db, scopePk, stale);
 
   shelf.reserve(page.pks.length);
   let codesAt = 0;

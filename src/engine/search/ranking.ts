@@ -31,7 +31,7 @@ export async function rank(parts: RankingParts, query: IndexQuery): Promise<Cand
   const states = all.filter((state) => state !== undefined);
   const guests = query.guests?.length ? [guestShelf(query.guests)] : [];
   if (states.length + guests.length === 0 || query.count === 0) return [];
-  const embedder = await parts.space?.forReading(states[0]?.embedderPk ?? null);
+  const embedder = states[0] && (await parts.space?.forReading(states[0]));
   const vector = embedder && query.vector;
   const request = {
     query: analyseQuery(query.text),

@@ -16,7 +16,7 @@ import {
 } from "../../store/search/embedders.ts";
 import { readRecords, replaceRecord } from "../../store/search/entries.ts";
 import type { Store } from "../../store/store.ts";
-import { eachPage, embedBatch, entriesPerBatch, storeBatch } from "./embed.ts";
+import { Batcher, eachPage, entriesPerPage, storeBatch } from "./embed.ts";
 import { Health } from "./patience.ts";
 import { isSameEmbedder } from "./vector-space.ts";
 
@@ -86,7 +86,7 @@ function superseded(): IngatError {
 }
 
 async function fill({ store, embedder, onProgress, signal }: ReembedOptions, target: Target) {
-  const health = new Health(signal ?? new AbortController().signal, () => {}, asIngatError);
+  const batcher = new Batcher(embedder, new Health(signal ?? new AbortController().signal, () => {}, asIngatError));
   const before = await countEntries(store.db, target.pk);
   const counts = { embedded: 0, refused: 0 };
   const tell = () => {
@@ -95,19 +95,21 @@ async function fill({ store, embedder, onProgress, signal }: ReembedOptions, tar
   };
   tell();
   await eachPage(
-    (afterPk) => readNotEmbeddedBy(store.db, target.pk, afterPk, entriesPerBatch),
+    (afterPk) => readNotEmbeddedBy(store.db, target.pk, afterPk, entriesPerPage),
     async (page) => {
-      throwIfAborted(signal);
-      const batch = await embedBatch(embedder, health, page).catch((cause) => {
+      for (const batches = batcher.embed(page); ; ) {
         throwIfAborted(signal);
-        throw asIngatError(cause, "embedder_unavailable", `The embedder ${embedder.id} failed. `);
-      });
-      const stored = await storeBatch(store, target, batch);
-      if (stored === undefined) throw superseded();
-      counts.embedded += stored;
-      counts.refused += batch.refused.length;
-      tell();
-      return true;
+        const { done, value: batch } = await batches.next().catch((cause) => {
+          throwIfAborted(signal);
+          throw asIngatError(cause, "embedder_unavailable", `The embedder ${embedder.id} failed. `);
+        });
+        if (done) return true;
+        const stored = await storeBatch(store, target, batch);
+        if (stored === undefined) throw superseded();
+        counts.embedded += stored;
+        counts.refused += batch.refused.length;
+        tell();
+      }
     },
   );
   throwIfAborted(signal);
@@ -116,7 +118,7 @@ async function fill({ store, embedder, onProgress, signal }: ReembedOptions, tar
 
 function switchTo(store: Store, target: Target): Promise<void> {
   return store.transaction(async (tx) => {
-    if (!(await holdRole(store, tx, target.pk, "next"))) throw superseded();
+    if (!(await holdRole(store, tx, target))) throw superseded();
     for (const { pk, role } of await readEmbedders(tx)) if (role === "active") await setRole(tx, pk, null);
     await setRole(tx, target.pk, "active");
     await requeueMissing(tx, target.pk);

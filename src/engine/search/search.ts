@@ -1,5 +1,6 @@
 import { IngatError, throwIfAborted } from "../../core/errors.ts";
 import { hasEntries } from "../../core/json.ts";
+import { groupBy } from "../../core/lists.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
 import { byScore, type Candidate } from "../../recall/candidate.ts";
 import type { Filter } from "../../recall/filter.ts";
@@ -68,13 +69,15 @@ export async function findRanked(ref: SearchRef, request: SearchRequest): Promis
   if (candidates.length === 0) await requireBank(ref);
 
   const isDocument = ({ kind }: Candidate) => kind === "document";
-  const stored = await readCandidates(
-    engine,
-    scopes,
+  const byScope = groupBy(
     candidates.filter((candidate) => !isDocument(candidate)),
+    ({ shelf }) => scopes[shelf],
+  );
+  const stored = await Promise.all(
+    Array.from(byScope, ([scope, own]) => (scope ? readCandidates({ ...ref, scope }, own) : [])),
   );
   const documents = await sources.read(candidates.filter(isDocument));
-  let found = [...stored, ...documents].sort((a, b) => byScore(a.candidate, b.candidate));
+  let found = [...stored.flat(), ...documents].sort((a, b) => byScore(a.candidate, b.candidate));
   if (metadata) found = found.filter(({ hit }) => hasEntries(hit.metadata, metadata));
   if (rerank && found.length > 1) {
     const texts = found.slice(0, reranked).map(({ hit }) => withSpeaker(hit).slice(0, rerankedLength).toWellFormed());

@@ -1,7 +1,7 @@
 import { Shelf } from "../../recall/shelf.ts";
 import { Arena } from "../../recall/vectors/arena.ts";
 import type { EmbedderRow } from "../../store/search/embedders.ts";
-import { type Removal, readScopeState, type ScopeState } from "../../store/search/versions.ts";
+import { latestStamp, type Removal, readScopeState, type ScopeState } from "../../store/search/versions.ts";
 import type { Store } from "../../store/store.ts";
 import { loadEntries } from "./load.ts";
 
@@ -11,6 +11,8 @@ const defaultBudgetBytes = 128 * 2 ** 20;
 interface Cached {
   shelf: Shelf | undefined;
   version: number;
+  /** Of a write that is at least as new as everything loaded. */
+  stamp: string;
   embedderPk: number;
   bytes: number;
   /** Searches that are waiting to read it. */
@@ -41,7 +43,8 @@ export class ShelfCache {
     const held = states.map((state) => ({ state, cached: this.#hold(state.scopePk) }));
     try {
       for (const { state, cached } of held) {
-        if (cached.shelf && cached.version === state.version && cached.embedderPk === (embedder?.pk ?? 0)) continue;
+        const current = cached.version === state.version && cached.stamp === latestStamp(state);
+        if (cached.shelf && current && cached.embedderPk === (embedder?.pk ?? 0)) continue;
         const update = cached.updating.then(() => this.#update(cached, state, embedder));
         cached.updating = update.catch(() => {});
         await update;
@@ -73,7 +76,7 @@ export class ShelfCache {
   }
 
   #hold(scopePk: number): Cached {
-    const blank = { shelf: undefined, version: 0, embedderPk: 0, bytes: 0, users: 0 };
+    const blank = { shelf: undefined, version: 0, stamp: "", embedderPk: 0, bytes: 0, users: 0 };
     const cached = this.#scopes.get(scopePk) ?? { ...blank, updating: Promise.resolve() };
     this.#scopes.delete(scopePk);
     this.#scopes.set(scopePk, cached);
@@ -99,11 +102,13 @@ export class ShelfCache {
   }
 
   async #update(cached: Cached, seen: ScopeState, embedder: EmbedderRow | undefined): Promise<void> {
+    const latest = async () => (await readScopeState(this.#store, seen.scopePk)) ?? seen;
     // Either another search got ahead of this one, or the store went back to a backup.
-    const state = seen.version < cached.version ? ((await readScopeState(this.#store, seen.scopePk)) ?? seen) : seen;
+    const state = seen.stamps.includes(cached.stamp) ? seen : await latest();
     const { shelf, version } = cached;
     const tier = { scopePk: state.scopePk, archived: false, embedderPk: embedder?.pk ?? 0 };
-    const canCatchUp = cached.embedderPk === tier.embedderPk && version >= state.horizon && version <= state.version;
+    const canCatchUp =
+      cached.embedderPk === tier.embedderPk && version >= state.horizon && state.stamps.includes(cached.stamp);
     // A changed entry takes a new slot, so a shelf that would be mostly empty slots is loaded afresh.
     if (shelf && canCatchUp && shelf.size + (state.version - version) / 2 < 2 * shelf.entries + 64) {
       if (version === state.version) return;
@@ -113,6 +118,8 @@ export class ShelfCache {
       cached.shelf = await this.#load(tier, embedder);
       shelf?.vectors?.release();
     }
+    // Loading can run into later writes, which a restore could undo while it keeps this state.
+    cached.stamp = latestStamp((cached.shelf as Shelf).version > state.version ? await latest() : state);
     cached.version = state.version;
     cached.embedderPk = tier.embedderPk;
   }

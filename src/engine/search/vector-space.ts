@@ -9,6 +9,7 @@ import {
   requeueMissing,
   setRole,
 } from "../../store/search/embedders.ts";
+import type { ScopeState } from "../../store/search/versions.ts";
 import type { Store } from "../../store/store.ts";
 
 interface Identity {
@@ -64,10 +65,10 @@ export class VectorSpace {
     this.#active = undefined;
   }
 
-  /** Our embedder's row, given the pk that a search has just seen as active. */
-  async forReading(activePk: number | null): Promise<EmbedderRow | undefined> {
-    if (activePk === null) return undefined;
-    if (activePk !== this.#active?.pk) await this.#read();
+  /** Our embedder's row, given the one that a search has just seen as active. */
+  async forReading({ embedderPk, embedderId }: ScopeState): Promise<EmbedderRow | undefined> {
+    if (embedderPk === null) return undefined;
+    if (embedderPk !== this.#active?.pk || embedderId !== this.#active.id) await this.#read();
     return this.#ifOurs();
   }
 

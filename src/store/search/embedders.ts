@@ -11,8 +11,11 @@ export function readEmbedders(db: Db): Promise<EmbedderRow[]> {
 }
 
 /** Whether the embedder has this role, which it then keeps until the transaction ends. */
-export async function holdRole(store: Store, tx: Db, pk: number, role: EmbedderRole): Promise<boolean> {
-  const row = tx.selectFrom("embedders").select("pk").where("pk", "=", pk).where("role", "=", role);
+export async function holdRole(store: Store, tx: Db, { pk, id, role }: EmbedderRow): Promise<boolean> {
+  const row = tx
+    .selectFrom("embedders")
+    .select("pk")
+    .where((eb) => eb.and({ pk, id, role }));
   return (await (store.kind === "postgres" ? row.forShare() : row).executeTakeFirst()) !== undefined;
 }
 

@@ -139,9 +139,14 @@ export async function readEntryPage(store: Store, tier: Tier, after: number): Pr
   };
 }
 
-export async function readEntryTexts(db: Db, pks: number[]): Promise<Map<number, string>> {
+export async function readEntryTexts(db: Db, scopePk: number, pks: number[]): Promise<Map<number, string>> {
   const rows = await inSlices(pks, (slice) =>
-    db.selectFrom("search_entries").select(["pk", "text"]).where("pk", "in", slice).execute(),
+    db
+      .selectFrom("search_entries")
+      .select(["pk", "text"])
+      .where("scope_pk", "=", scopePk)
+      .where("pk", "in", slice)
+      .execute(),
   );
   return new Map(rows.map(({ pk, text }) => [pk, text]));
 }

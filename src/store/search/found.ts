@@ -36,21 +36,30 @@ const memoryColumns = [
 export type FoundEvent = Pick<EventRow, (typeof eventColumns)[number]>;
 export type FoundMemory = Pick<MemoryRow, (typeof memoryColumns)[number]>;
 
-function readLive<Row>(store: Store, select: string, live: string, pks: number[], now: number): Promise<Row[]> {
+/** A scope by its name, which a restore cannot give to someone else as it can a row key. */
+export interface NamedScope {
+  bank: string;
+  key: string;
+}
+
+function readLive<Row>(store: Store, select: string, scope: NamedScope, pks: number[], now: number): Promise<Row[]> {
   if (pks.length === 0) return Promise.resolve([]);
+  const p = (n: number) => parameter(store, n);
   return store.query<Row>(
-    `${select} where pk ${amongIntegers(store, 1)} and ${live}
-       and (expires_at is null or expires_at > ${parameter(store, 2)})`,
-    [JSON.stringify(pks), now],
+    `${select} and pk ${amongIntegers(store, 1)} and (expires_at is null or expires_at > ${p(2)})
+       and scope_pk = (select pk from ${store.table("scopes")} where bank = ${p(3)} and key = ${p(4)})`,
+    [JSON.stringify(pks), now, scope.bank, scope.key],
   );
 }
 
-export function readFoundEvents(store: Store, pks: number[], now: number): Promise<FoundEvent[]> {
-  return readLive(store, `select ${eventColumns} from ${store.table("events")}`, "state != 'expired'", pks, now);
+export function readFoundEvents(store: Store, scope: NamedScope, pks: number[], now: number): Promise<FoundEvent[]> {
+  const select = `select ${eventColumns} from ${store.table("events")} where state != 'expired'`;
+  return readLive(store, select, scope, pks, now);
 }
 
-export function readFoundMemories(store: Store, pks: number[], now: number): Promise<FoundMemory[]> {
-  return readLive(store, `select ${memoryColumns} from ${store.table("memories")}`, "value is not null", pks, now);
+export function readFoundMemories(store: Store, scope: NamedScope, pks: number[], now: number): Promise<FoundMemory[]> {
+  const select = `select ${memoryColumns} from ${store.table("memories")} where value is not null`;
+  return readLive(store, select, scope, pks, now);
 }
 
 /** A span of an event that a fact, a profile field or an entity's attribute was learned from. */

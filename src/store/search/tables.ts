@@ -18,6 +18,11 @@ interface SearchScopes {
   horizon: number;
   /** JSON `[version, entry pk]` pairs of what left the active index since the horizon. */
   removed: string;
+  /**
+   * A random stamp for each of the latest writes, newest first. Versions and row keys are used again after a restore
+   * or a failover, and stamps are not: a cache whose stamp is missing here belongs to another history.
+   */
+  stamps: string;
 }
 
 /** One searchable thing. Other text makes another entry, so a vector in flight cannot land on the wrong text. */

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { slices } from "../../core/lists.ts";
+import { pksOf, slices } from "../../core/lists.ts";
 import type { Db, Store } from "../store.ts";
 import { amongIntegers, parameter } from "./sql.ts";
 import { takeVersions } from "./versions.ts";
@@ -12,6 +12,7 @@ export interface WaitingEntry {
 
 export interface EmbeddedEntry {
   pk: number;
+  text: string;
   vectors: Float32Array[];
   codes: Uint8Array;
 }
@@ -56,18 +57,16 @@ export async function writeVectors(
   embedded: EmbeddedEntry[],
 ): Promise<number> {
   const open = await tx
-    .updateTable("search_entries")
-    .set({ embedder_pk: embedderPk })
-    .where(
-      "pk",
-      "in",
-      embedded.map(({ pk }) => pk),
-    )
+    .selectFrom("search_entries")
+    .select(["pk", "text"])
+    .where("scope_pk", "=", scopePk)
+    .where("pk", "in", pksOf(embedded))
     .where("embedder_pk", active ? "=" : "!=", active ? 0 : embedderPk)
-    .returning("pk")
     .execute();
-  const kept = embedded.filter((entry) => open.some(({ pk }) => pk === entry.pk));
+  // After a restore, a key can name another text.
+  const kept = embedded.filter((entry) => open.some(({ pk, text }) => pk === entry.pk && text === entry.text));
   if (kept.length === 0) return 0;
+  await tx.updateTable("search_entries").set({ embedder_pk: embedderPk }).where("pk", "in", pksOf(kept)).execute();
 
   const owner = (pk: number) => ({ entry_pk: pk, embedder_pk: embedderPk });
   await tx
@@ -96,11 +95,7 @@ async function renumber(tx: Db, scopePk: number, entries: { pk: number }[]): Pro
   await tx
     .updateTable("search_entries")
     .set({ version: sql`cast(${first} as bigint) + case pk ${sql.join(steps, sql` `)} end` })
-    .where(
-      "pk",
-      "in",
-      entries.map(({ pk }) => pk),
-    )
+    .where("pk", "in", pksOf(entries))
     .execute();
 }
 

@@ -1,8 +1,16 @@
+import { randomBytes } from "node:crypto";
+import { sql } from "kysely";
 import type { Db, Store } from "../store.ts";
 import { parameter } from "./sql.ts";
 
 /** Past this many removals a stale cache reloads instead of catching up. */
 const removalsKept = 128;
+
+const stampLength = 6;
+/** A cache that is more writes behind than this reloads too. */
+const stampsKept = 300;
+
+export const latestStamp = ({ stamps }: ScopeState) => stamps.slice(0, stampLength);
 
 export type Removal = [version: number, entryPk: number];
 
@@ -11,8 +19,10 @@ export interface ScopeState {
   version: number;
   horizon: number;
   removed: string;
+  stamps: string;
   /** The store's active embedder. */
   embedderPk: number | null;
+  embedderId: string | null;
 }
 
 /** Undefined when nothing was ever indexed in the scope. Every search starts with this one read. */
@@ -23,9 +33,8 @@ export async function readScopeState(
   const [first, second] = [parameter(store, 1), parameter(store, 2)];
   const byPk = typeof scope === "number";
   const rows = await store.query<ScopeState>(
-    `select scope_pk as "scopePk", version, horizon, removed,
-       (select pk from ${store.table("embedders")} where role = 'active') as "embedderPk"
-     from ${store.table("search_scopes")}
+    `select scope_pk as "scopePk", version, horizon, removed, stamps, e.pk as "embedderPk", e.id as "embedderId"
+     from ${store.table("search_scopes")} left join ${store.table("embedders")} e on e.role = 'active'
      where scope_pk = ${byPk ? first : `(select pk from ${store.table("scopes")} where bank = ${first} and key = ${second})`}`,
     byPk ? [scope] : [scope.bank, scope.key],
   );
@@ -34,11 +43,13 @@ export async function readScopeState(
 
 /** Reserves `count` versions and returns the first. */
 export async function takeVersions(tx: Db, scopePk: number, count: number): Promise<number> {
+  const stamp = randomBytes(stampLength).toString("base64").slice(0, stampLength);
+  const stamps = sql<string>`excluded.stamps || substr(search_scopes.stamps, 1, ${sql.lit(stampLength * stampsKept)})`;
   const { version } = await tx
     .insertInto("search_scopes")
-    .values({ scope_pk: scopePk, version: count, horizon: 0, removed: "[]" })
+    .values({ scope_pk: scopePk, version: count, horizon: 0, removed: "[]", stamps: stamp })
     .onConflict((conflict) =>
-      conflict.column("scope_pk").doUpdateSet((eb) => ({ version: eb("search_scopes.version", "+", count) })),
+      conflict.column("scope_pk").doUpdateSet((eb) => ({ version: eb("search_scopes.version", "+", count), stamps })),
     )
     .returning("version")
     .executeTakeFirstOrThrow();
