@@ -1,11 +1,12 @@
+import type { Hit } from "./hit.ts";
 import type { EntryKind } from "./record.ts";
 
 /** What a score is the sum of. docs/recall.md says what each part means. */
 export type Parts = Record<string, number>;
 
 export interface Candidate {
-  /** The index of its shelf in the list that was ranked. */
-  shelf: number;
+  /** Its scope's place in the list that was ranked. */
+  scope: number;
   entryPk: number;
   kind: EntryKind;
   /** Its key in its own table. */
@@ -27,7 +28,7 @@ export interface Candidate {
 /** Of two that tie, the newer comes first. */
 export const byScore = (a: Candidate, b: Candidate) => b.score - a.score || b.entryPk - a.entryPk;
 
-export function addPart(candidate: Candidate, name: string, points: number): void {
+function addPart(candidate: Candidate, name: string, points: number): void {
   candidate.parts[name] = (candidate.parts[name] ?? 0) + points;
   candidate.score += points;
 }
@@ -36,4 +37,50 @@ export function addPart(candidate: Candidate, name: string, points: number): voi
 export function setSimilarity(candidate: Candidate, similarity: number): void {
   addPart(candidate, "meaning", candidate.slope * (similarity - (candidate.similarity ?? similarity)));
   candidate.similarity = similarity;
+}
+
+interface Scored {
+  hit: Hit;
+  pk: number;
+  candidate: Candidate;
+  /** For an event, the memories that quote it. */
+  quotes: { memoryPk: number; holds: 0 | 1 }[];
+}
+
+const outdatedLoss = 0.25;
+const rerankerWeight = 1.05;
+const repeatLoss = 0.5;
+
+const bestFirst = (a: Scored, b: Scored) => b.hit.score - a.hit.score;
+
+function lower({ hit, candidate }: Scored, reason: string, share: number): void {
+  addPart(candidate, reason, -share * candidate.score);
+  hit.score = candidate.score;
+}
+
+/** Lowers outdated turns, then the weaker of a memory and its source turn. Both can still be found. */
+export function demote<Item extends Scored>(found: Item[]): Item[] {
+  for (const item of found) if (item.hit.outdated) lower(item, "outdated", outdatedLoss);
+  const told = new Set<number>();
+  for (const item of found.sort(bestFirst)) {
+    const isEvent = item.hit.kind === "event";
+    if (item.hit.kind === "document") continue;
+    const memories = isEvent ? item.quotes.filter((quote) => quote.holds).map((quote) => quote.memoryPk) : [item.pk];
+    if (memories.some((pk) => told.has(pk))) lower(item, "repeat", repeatLoss);
+    else for (const pk of memories) told.add(pk);
+  }
+  return found.sort(bestFirst);
+}
+
+/** Adds the reranker's scores of the first few hits, scaled to count a little more than their own differences. */
+export function blendReranked(found: Scored[], scores: number[]): void {
+  const own = found.slice(0, scores.length).map(({ hit }) => hit.score);
+  const points = rerankerWeight * (Math.max(...own) - Math.min(...own) + 0.01);
+  const least = Math.min(...scores);
+  const range = Math.max(...scores) - least || 1;
+  scores.forEach((score, i) => {
+    const { hit, candidate } = found[i] as Scored;
+    addPart(candidate, "reranker", (points * (score - least)) / range);
+    hit.score = candidate.score;
+  });
 }

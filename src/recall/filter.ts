@@ -1,9 +1,9 @@
 import type { EventType, Role } from "../core/event.ts";
 import type { JsonObject } from "../core/json.ts";
 import { facets } from "./facets.ts";
-import { slotOf } from "./postings.ts";
+import { entryOf } from "./postings.ts";
 import { type EntryKind, entryKinds } from "./record.ts";
-import type { Shelf } from "./shelf.ts";
+import type { ScopeIndex } from "./scope-index.ts";
 
 /** Which entries may be returned. Those left out still count in term statistics and as neighbours. */
 export interface Filter {
@@ -22,35 +22,35 @@ export interface Filter {
   pks?: ReadonlySet<number>;
 }
 
-/** What a slot is to one search. A `hidden` entry is live, but the filter leaves it out. */
-export const standing = { gone: 0, hidden: 1, eligible: 2 } as const;
+/** Whether one search may return an entry. A `hidden` one is live, but the filter leaves it out. */
+export const visibility = { gone: 0, hidden: 1, eligible: 2 } as const;
 
 const documentBit = 1 << entryKinds.indexOf("document");
 
-export function markSlots(shelf: Shelf, filter: Filter, now: number, marks: Uint8Array): void {
-  const { size, kindBit, time, expiresAt, sourcePk } = shelf;
+export function markEntries(index: ScopeIndex, filter: Filter, now: number, marks: Uint8Array): void {
+  const { size, kindBit, time, expiresAt, sourcePk } = index;
   const wanted = filter.kinds.reduce((bits, kind) => bits | (1 << entryKinds.indexOf(kind)), 0);
-  for (let slot = 0; slot < size; slot++) {
-    const bit = kindBit[slot] as number;
-    marks[slot] = bit & wanted ? 2 : bit ? 1 : 0;
+  for (let entry = 0; entry < size; entry++) {
+    const bit = kindBit[entry] as number;
+    marks[entry] = bit & wanted ? 2 : bit ? 1 : 0;
   }
-  if (shelf.firstExpiry <= now) {
-    for (let slot = 1; slot < size; slot++) if ((expiresAt[slot] as number) <= now) marks[slot] = standing.gone;
+  if (index.firstExpiry <= now) {
+    for (let entry = 1; entry < size; entry++) if ((expiresAt[entry] as number) <= now) marks[entry] = visibility.gone;
   }
 
-  const keep = (test: (slot: number) => boolean) => {
-    for (let slot = 1; slot < size; slot++) {
-      if (marks[slot] === standing.eligible && !test(slot)) marks[slot] = standing.hidden;
+  const keep = (test: (entry: number) => boolean) => {
+    for (let entry = 1; entry < size; entry++) {
+      if (marks[entry] === visibility.eligible && !test(entry)) marks[entry] = visibility.hidden;
     }
   };
   const byFacet = (anyOf: number[], present: 0 | 1) => {
-    const has = slotsWith(shelf, anyOf);
-    keep((slot) => has[slot] === present);
+    const has = entriesWith(index, anyOf);
+    keep((entry) => has[entry] === present);
   };
   const { since, until, types, session, excludeSession, excludeRole, metadata = {}, pks } = filter;
-  if (since !== undefined) keep((slot) => (time[slot] as number) >= since || kindBit[slot] === documentBit);
-  if (until !== undefined) keep((slot) => (time[slot] as number) < until);
-  if (pks) keep((slot) => pks.has(sourcePk[slot] as number));
+  if (since !== undefined) keep((entry) => (time[entry] as number) >= since || kindBit[entry] === documentBit);
+  if (until !== undefined) keep((entry) => (time[entry] as number) < until);
+  if (pks) keep((entry) => pks.has(sourcePk[entry] as number));
   if (types) byFacet(types.map(facets.type), 1);
   if (session !== undefined) byFacet([facets.session(session)], 1);
   if (excludeSession !== undefined) byFacet([facets.session(excludeSession)], 0);
@@ -58,8 +58,8 @@ export function markSlots(shelf: Shelf, filter: Filter, now: number, marks: Uint
   for (const pair of facets.metadata(metadata)) byFacet([pair], 1);
 }
 
-function slotsWith({ postings, size }: Shelf, anyOf: number[]): Uint8Array {
+function entriesWith({ postings, size }: ScopeIndex, anyOf: number[]): Uint8Array {
   const has = new Uint8Array(size);
-  for (const facet of anyOf) for (const posting of postings.of(facet)) has[slotOf(posting)] = 1;
+  for (const facet of anyOf) for (const posting of postings.of(facet)) has[entryOf(posting)] = 1;
   return has;
 }

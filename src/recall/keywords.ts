@@ -1,5 +1,5 @@
-import { slotOf } from "./postings.ts";
-import type { Sheet } from "./sheet.ts";
+import { entryOf } from "./postings.ts";
+import type { ScoreBuffers } from "./scope-index.ts";
 import { countMask, type QueryWord } from "./text/analyse.ts";
 
 const saturation = 1.2;
@@ -21,26 +21,26 @@ export interface Bits {
 const identifier = /^(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|er|e)$)(?=.*[\d_@]).{3}/;
 
 /**
- * Fills `keyword` with BM25 over all the sheets as one collection, and `held` with which words each slot holds.
+ * Fills `keyword` with BM25 over all the scopes as one collection, and `held` with which words each entry holds.
  * `names` are speakers' names: every other turn has one, so they are neither lent nor counted in `held`.
  */
-export function scoreKeywords(sheets: Sheet[], words: QueryWord[], names: QueryWord[]): Bits {
-  const entries = sheets.reduce((sum, { shelf }) => sum + shelf.entries, 0);
-  const meanLength = sheets.reduce((sum, { shelf }) => sum + shelf.totalLength, 0) / entries || 1;
+export function scoreKeywords(scopes: ScoreBuffers[], words: QueryWord[], names: QueryWord[]): Bits {
+  const entries = scopes.reduce((sum, { index }) => sum + index.entries, 0);
+  const meanLength = scopes.reduce((sum, { index }) => sum + index.totalLength, 0) / entries || 1;
   const rarities: number[] = [];
   let whole = 0;
   let identifiers = 0;
   for (const word of words) {
-    const counts = sheets.map((sheet) => gather(sheet, word, meanLength));
+    const counts = scopes.map((buffers) => gather(buffers, word, meanLength));
     const holders = counts.reduce((sum, count) => sum + count, 0);
     const rarity = Math.log(1 + (entries - Math.max(1, holders) + 0.5) / (Math.max(1, holders) + 0.5));
     const isName = names.includes(word);
     if (!isName) whole += rarity;
     const bit = !isName && holders > 0 && rarities.length < 32 ? 1 << (rarities.push(rarity) - 1) : 0;
     if (identifier.test(word.word)) identifiers |= bit;
-    sheets.forEach((sheet, i) => {
+    scopes.forEach((buffers, i) => {
       const count = counts[i] as number;
-      addWord(sheet, isName ? count : lend(sheet, count, bit), rarity);
+      addWord(buffers, isName ? count : lend(buffers, count, bit), rarity);
     });
   }
   return { shares: rarities.map((rarity) => rarity / whole), identifiers };
@@ -52,53 +52,61 @@ export function shareOf(held: number, shares: number[]): number {
   return share;
 }
 
-/** Notes the word's frequency in each live slot that holds it, and returns how many do. */
-function gather({ shelf, marks, frequency, touched }: Sheet, { terms, forms }: QueryWord, meanLength: number): number {
-  const { length } = shelf;
+/** Notes the word's frequency in each live entry that holds it, and returns how many do. */
+function gather(
+  { index, marks, frequency, touched }: ScoreBuffers,
+  { terms, forms }: QueryWord,
+  meanLength: number,
+): number {
+  const { length } = index;
   const perTerm = lengthEffect / meanLength;
   let count = 0;
   for (const [i, term] of terms.entries()) {
     const form = forms[i] as number;
-    const postings = shelf.postings.of(term);
+    const postings = index.postings.of(term);
     for (let at = 0; at < postings.length; at++) {
       const posting = postings[at] as number;
-      const slot = slotOf(posting);
-      if (marks[slot] === 0) continue;
+      const entry = entryOf(posting);
+      if (marks[entry] === 0) continue;
       const times = (posting & countMask) * (posting & form ? 1 : otherForm);
-      frequency[slot] = times / (1 - lengthEffect + perTerm * (length[slot] as number));
-      touched[count++] = slot;
+      frequency[entry] = times / (1 - lengthEffect + perTerm * (length[entry] as number));
+      touched[count++] = entry;
     }
   }
   return count;
 }
 
-/** Lends each holder's frequency to its neighbours. Returns how many slots now have some. */
-function lend({ shelf: { previous, next }, frequency, touched, held }: Sheet, holders: number, bit: number): number {
+/** Lends each holder's frequency to its neighbours. Returns how many entries now have some. */
+function lend(
+  { index: { previous, next }, frequency, touched, held }: ScoreBuffers,
+  holders: number,
+  bit: number,
+): number {
   const own = new Float32Array(holders);
   for (let i = 0; i < holders; i++) own[i] = frequency[touched[i] as number] as number;
   let count = holders;
-  const give = (slot: number, amount: number) => {
-    if (slot === 0) return;
-    if (frequency[slot] === 0) touched[count++] = slot;
-    frequency[slot] = (frequency[slot] as number) + amount;
+  const give = (entry: number, amount: number) => {
+    if (entry === 0) return;
+    if (frequency[entry] === 0) touched[count++] = entry;
+    frequency[entry] = (frequency[entry] as number) + amount;
   };
   for (let i = 0; i < holders; i++) {
-    const slot = touched[i] as number;
+    const entry = touched[i] as number;
     const amount = own[i] as number;
-    held[slot] = (held[slot] as number) | bit;
-    give(next[slot] as number, amount * lent.before);
-    give(next[next[slot] as number] as number, amount * lent.twoBefore);
-    give(previous[slot] as number, amount * lent.after);
-    give(previous[previous[slot] as number] as number, amount * lent.twoAfter);
+    held[entry] = (held[entry] as number) | bit;
+    give(next[entry] as number, amount * lent.before);
+    give(next[next[entry] as number] as number, amount * lent.twoBefore);
+    give(previous[entry] as number, amount * lent.after);
+    give(previous[previous[entry] as number] as number, amount * lent.twoAfter);
   }
   return count;
 }
 
-function addWord({ frequency, touched, keyword }: Sheet, count: number, rarity: number): void {
+function addWord({ frequency, touched, keyword }: ScoreBuffers, count: number, rarity: number): void {
   for (let i = 0; i < count; i++) {
-    const slot = touched[i] as number;
-    const amount = frequency[slot] as number;
-    keyword[slot] = (keyword[slot] as number) + (rarity * amount) / (amount + saturation);
-    frequency[slot] = 0;
+    const entry = touched[i] as number;
+    const amount = frequency[entry] as number;
+    keyword[entry] = (keyword[entry] as number) + (rarity * amount) / (amount + saturation);
+    frequency[entry] = 0;
   }
 }

@@ -1,13 +1,13 @@
 import { withRoom } from "./arrays.ts";
 
-/** A posting is a slot with the term's tally in its low byte. */
-export const slotOf = (posting: number) => posting >>> 8;
+/** A posting is an entry's number with the term's tally in its low byte. */
+export const entryOf = (posting: number) => posting >>> 8;
 
 /** A term, where its list starts, and its length. */
 const cell = 3;
 
 /**
- * Which slots hold each term. All lists share one array, each in a run whose size is a power of two. A list that fills
+ * Which entries hold each term. All lists share one array, each in a run whose size is a power of two. A list that fills
  * its run moves to a larger one, and a shorter list takes its place.
  */
 export class Postings {
@@ -31,12 +31,12 @@ export class Postings {
     return this.#lists.subarray(start, start + (this.#table[at + 2] as number));
   }
 
-  add(term: number, slot: number, tally: number): void {
+  add(term: number, entry: number, tally: number): void {
     const table = this.#table;
     const at = this.#find(term);
     const length = table[at + 2] as number;
     if ((length & (length - 1)) === 0) table[at + 1] = this.#move(table[at + 1] as number, length);
-    this.#lists[(table[at + 1] as number) + length] = (slot << 8) | tally;
+    this.#lists[(table[at + 1] as number) + length] = (entry << 8) | tally;
     table[at + 2] = length + 1;
     if (length > 0) return;
     table[at] = term;

@@ -1,12 +1,10 @@
-import { Best } from "./best.ts";
 import { byScore, type Candidate } from "./candidate.ts";
-import { type Filter, markSlots, standing } from "./filter.ts";
+import { type Filter, markEntries, visibility } from "./filter.ts";
 import { scoreKeywords } from "./keywords.ts";
-import { slotOf } from "./postings.ts";
+import { entryOf } from "./postings.ts";
 import { type EntryKind, entryKinds } from "./record.ts";
-import { type Scales, scoreSlot } from "./score.ts";
-import { blankSheets, type Sheet } from "./sheet.ts";
-import { noSlot, type Shelf } from "./shelf.ts";
+import { blankBuffers, noEntry, type ScopeIndex, type ScoreBuffers } from "./scope-index.ts";
+import { type Scales, scoreEntry } from "./score.ts";
 import type { AnalysedQuery } from "./text/analyse.ts";
 import { noCosine } from "./vectors/rows.ts";
 import { foreignTrust, weights } from "./weights.ts";
@@ -29,32 +27,32 @@ const cosineError = 0.02;
 const shortlistExtra = 70;
 
 /** A cheap score over every entry makes a shortlist, and the full score orders that. */
-export function rankShelves(shelves: readonly Shelf[], request: RankRequest): Candidate[] {
-  const sheets = blankSheets(shelves);
-  for (const { shelf, marks, cosine } of sheets) {
-    markSlots(shelf, request.filter, request.now, marks);
+export function rankIndexes(indexes: readonly ScopeIndex[], request: RankRequest): Candidate[] {
+  const scopes = blankBuffers(indexes);
+  for (const { index, marks, cosine } of scopes) {
+    markEntries(index, request.filter, request.now, marks);
     cosine.fill(noCosine);
-    if (shelf.givenCosines) cosine.set(shelf.givenCosines);
-    if (request.vector) shelf.vectors?.scan(request.vector, cosine);
+    if (index.givenCosines) cosine.set(index.givenCosines);
+    if (request.vector) index.vectors?.scan(request.vector, cosine);
   }
-  const scales = measure(sheets, request);
-  const best = new Best(request.count + shortlistExtra);
+  const scales = measure(scopes, request);
+  const best = new TopScores(request.count + shortlistExtra);
   const least = (request.minSimilarity ?? noCosine) - cosineError;
-  for (const [index, sheet] of sheets.entries()) shortlist(sheet, index * 2 ** 32, scales, least, best);
+  for (const [at, buffers] of scopes.entries()) shortlist(buffers, at * 2 ** 32, scales, least, best);
 
   const candidates = best.numbers().map((number): Candidate => {
-    const [index, slot] = [Math.floor(number / 2 ** 32), number % 2 ** 32];
-    const sheet = sheets[index] as Sheet;
-    const { score, parts, coverage, slope } = scoreSlot(sheet, slot, scales);
+    const [at, entry] = [Math.floor(number / 2 ** 32), number % 2 ** 32];
+    const buffers = scopes[at] as ScoreBuffers;
+    const { score, parts, coverage, slope } = scoreEntry(buffers, entry, scales);
     return {
-      shelf: index,
-      entryPk: sheet.shelf.entryPk[slot] as number,
-      kind: entryKinds[31 - Math.clz32(sheet.shelf.kindBit[slot] as number)] as EntryKind,
-      pk: sheet.shelf.sourcePk[slot] as number,
+      scope: at,
+      entryPk: buffers.index.entryPk[entry] as number,
+      kind: entryKinds[31 - Math.clz32(buffers.index.kindBit[entry] as number)] as EntryKind,
+      pk: buffers.index.sourcePk[entry] as number,
       score,
       parts,
       coverage,
-      similarity: sheet.cosine[slot] === noCosine ? undefined : sheet.cosine[slot],
+      similarity: buffers.cosine[entry] === noCosine ? undefined : buffers.cosine[entry],
       slope,
       among: scales.vectors,
     };
@@ -62,19 +60,19 @@ export function rankShelves(shelves: readonly Shelf[], request: RankRequest): Ca
   return candidates.sort(byScore).slice(0, request.count);
 }
 
-/** Fills the sheets' keyword and date columns, and finds what scores are measured against. */
-function measure(sheets: Sheet[], { query, cosineOnly, englishOnly }: RankRequest): Scales {
+/** Fills the keyword and date buffers, and finds what scores are measured against. */
+function measure(scopes: ScoreBuffers[], { query, cosineOnly, englishOnly }: RankRequest): Scales {
   const speakers = query.words.map(
-    ({ speaker }) => new Set(sheets.flatMap(({ shelf }) => shelf.speakersWith(speaker))),
+    ({ speaker }) => new Set(scopes.flatMap(({ index }) => index.speakersWith(speaker))),
   );
   const names = query.words.filter((_, i) => speakers[i]?.size);
   const named = new Set(speakers.flatMap((each) => [...each]));
   const words = cosineOnly ? [] : query.words;
-  const { shares, identifiers } = scoreKeywords(sheets, words, names.length < query.words.length ? names : []);
-  for (const sheet of cosineOnly ? [] : sheets) markDates(sheet, query);
+  const { shares, identifiers } = scoreKeywords(scopes, words, names.length < query.words.length ? names : []);
+  for (const buffers of cosineOnly ? [] : scopes) markDates(buffers, query);
 
   const totals = { topKeyword: 0, top: noCosine, least: 1, sum: 0, count: 0 };
-  for (const sheet of sheets) addTotals(sheet, totals);
+  for (const buffers of scopes) addTotals(buffers, totals);
   const mean = totals.count > 0 ? totals.sum / totals.count : 0;
   const trust = englishOnly && !query.english ? foreignTrust : 1;
   return {
@@ -103,26 +101,26 @@ function cosineRange(least: number, mean: number, top: number): number {
   return Math.max(top - mean, 0.25 * (1 - mean), (top - least) / 1.8, 1e-3);
 }
 
-function markDates({ shelf: { postings }, date }: Sheet, query: AnalysedQuery): void {
+function markDates({ index: { postings }, date }: ScoreBuffers, query: AnalysedQuery): void {
   for (const { facet, unit } of query.dates) {
     for (const posting of postings.of(facet)) {
-      const slot = slotOf(posting);
-      date[slot] = (date[slot] as number) + weights[unit];
+      const entry = entryOf(posting);
+      date[entry] = (date[entry] as number) + weights[unit];
     }
   }
 }
 
 function addTotals(
-  { marks, keyword, cosine }: Sheet,
+  { marks, keyword, cosine }: ScoreBuffers,
   totals: { topKeyword: number; top: number; least: number; sum: number; count: number },
 ): void {
   let { topKeyword, top, least, sum, count } = totals;
-  for (let slot = 1; slot < marks.length; slot++) {
-    const mark = marks[slot];
-    if (mark === standing.gone) continue;
-    const own = cosine[slot] as number;
-    if (mark === standing.eligible) {
-      if ((keyword[slot] as number) > topKeyword) topKeyword = keyword[slot] as number;
+  for (let entry = 1; entry < marks.length; entry++) {
+    const mark = marks[entry];
+    if (mark === visibility.gone) continue;
+    const own = cosine[entry] as number;
+    if (mark === visibility.eligible) {
+      if ((keyword[entry] as number) > topKeyword) topKeyword = keyword[entry] as number;
       if (own > top) top = own;
     }
     if (own === noCosine) continue;
@@ -134,25 +132,66 @@ function addTotals(
 }
 
 /** Scores each entry as if the turns around it were just like it. */
-function shortlist(sheet: Sheet, firstNumber: number, scales: Scales, leastCosine: number, best: Best): void {
-  const { marks, keyword, cosine, date } = sheet;
-  const { substance, speaker } = sheet.shelf;
+function shortlist(
+  buffers: ScoreBuffers,
+  firstNumber: number,
+  scales: Scales,
+  leastCosine: number,
+  best: TopScores,
+): void {
+  const { marks, keyword, cosine, date } = buffers;
+  const { substance, speaker } = buffers.index;
   const { meanCosine, speaker: named, substance: perSubstance } = scales;
   const perKeyword = (weights.keyword + weights.wordsAround) * scales.perKeyword;
   const perCosine = (weights.meaning + weights.meaningAround / 2) * scales.perCosine;
-  const { eligible } = standing;
+  const { eligible } = visibility;
   const otherSpeaker = named === 0 ? 0 : weights.speaker;
   let floor = best.floor;
-  for (let slot = marks.length - 1; slot > noSlot; slot--) {
-    const own = cosine[slot] as number;
-    const lexical = (keyword[slot] as number) * perKeyword + (date[slot] as number);
+  for (let entry = marks.length - 1; entry > noEntry; entry--) {
+    const own = cosine[entry] as number;
+    const lexical = (keyword[entry] as number) * perKeyword + (date[entry] as number);
     let score =
-      lexical + (own === noCosine ? meanCosine : own) * perCosine + (substance[slot] as number) * perSubstance;
-    if (score <= floor || marks[slot] !== eligible) continue;
+      lexical + (own === noCosine ? meanCosine : own) * perCosine + (substance[entry] as number) * perSubstance;
+    if (score <= floor || marks[entry] !== eligible) continue;
     if (own === noCosine ? lexical === 0 : own < leastCosine) continue;
-    if (speaker[slot] !== named && speaker[slot] !== 0) score -= otherSpeaker;
+    if (speaker[entry] !== named && speaker[entry] !== 0) score -= otherSpeaker;
     if (score <= floor) continue;
-    best.add(firstNumber + slot, score);
+    best.add(firstNumber + entry, score);
     floor = best.floor;
+  }
+}
+
+/** A min-heap of the highest scores seen, each with a number. Of equal scores the earlier stays. */
+class TopScores {
+  /** Only a higher score gets in. */
+  floor = Number.NEGATIVE_INFINITY;
+  readonly #scores: Float64Array;
+  readonly #numbers: Float64Array;
+
+  constructor(count: number) {
+    this.#scores = new Float64Array(count).fill(Number.NEGATIVE_INFINITY);
+    this.#numbers = new Float64Array(count).fill(-1);
+  }
+
+  /** For a score above `floor`. */
+  add(number: number, score: number): void {
+    const scores = this.#scores;
+    const numbers = this.#numbers;
+    let at = 0;
+    for (let child = 1; child < scores.length; child = 2 * at + 1) {
+      if (child + 1 < scores.length && (scores[child + 1] as number) < (scores[child] as number)) child++;
+      if ((scores[child] as number) >= score) break;
+      scores[at] = scores[child] as number;
+      numbers[at] = numbers[child] as number;
+      at = child;
+    }
+    scores[at] = score;
+    numbers[at] = number;
+    this.floor = scores[0] as number;
+  }
+
+  /** In no order. */
+  numbers(): number[] {
+    return Array.from(this.#numbers).filter((number) => number >= 0);
   }
 }

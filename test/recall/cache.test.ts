@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it, onTestFinished } from "vitest";
 import { openRuntime } from "../../src/api/open.ts";
-import { ShelfCache } from "../../src/engine/search/shelf-cache.ts";
+import { IndexCache } from "../../src/engine/search/index-cache.ts";
 import { field, viewOf } from "../../src/recall/record.ts";
 import { readEmbedders } from "../../src/store/search/embedders.ts";
 import { readScopeState } from "../../src/store/search/versions.ts";
@@ -118,10 +118,10 @@ eachStore(
       for (let i = 0; i < 6; i++) await memory.scope({ n: String(i) }).record(filler(100 + i));
       const engine = await engineOn(store);
       const [embedder] = await readEmbedders(engine.store.db);
-      const cache = new ShelfCache(engine.store, 200_000);
+      const cache = new IndexCache(engine.store, 200_000);
       for (const i of [0, 1, 2, 3, 4, 5, 0]) {
         const state = await readScopeState(engine.store, { bank: "default", key: `{"n":"${i}"}` });
-        expect(await cache.use([state], embedder, ([shelf]) => shelf.entries)).toBe(100 + i);
+        expect(await cache.use([state], embedder, ([index]) => index.entries)).toBe(100 + i);
         expect(cache.bytes).toBeGreaterThan(0);
         expect(cache.bytes).toBeLessThanOrEqual(200_000);
       }

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { Batcher } from "../../src/engine/search/embed.ts";
-import { Health } from "../../src/engine/search/patience.ts";
+import { ModelHealth } from "../../src/engine/search/model-health.ts";
 import { reembed } from "../../src/engine/search/reembed.ts";
 import { resolveEmbedder } from "../../src/models/index.ts";
 import { openStore } from "../../src/store/open.ts";
@@ -136,7 +136,7 @@ it.each([undefined, 600_000])("embeds everything with a slow embedder whose own 
   const moody = moodyEmbedder();
   const msPerText = timeoutMs ? 70_000 : 1000;
   moody.before = (texts) => new Promise((resolve) => setTimeout(resolve, msPerText * texts.length));
-  const health = new Health(
+  const health = new ModelHealth(
     new AbortController().signal,
     () => {},
     (cause) => cause,

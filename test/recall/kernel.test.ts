@@ -21,11 +21,11 @@ it.each([1, 3, 16, 100, 384, 3072])("scans %i dimensions to within 0.01, with no
   };
   const vectors = [flat, ...Array.from({ length: 70 }, noisy)];
   const rows = new VectorRows(new Arena(dimensions));
-  for (const [slot, vector] of vectors.entries()) rows.add(slot, viewOf(encodeCodes([vector])), 0, dimensions + 4);
+  for (const [entry, vector] of vectors.entries()) rows.add(entry, viewOf(encodeCodes([vector])), 0, dimensions + 4);
   for (const query of [flat, noisy()]) {
     const cosines = new Float32Array(vectors.length).fill(noCosine);
     rows.scan(query, cosines);
-    const errors = vectors.map((vector, slot) => Math.abs(cosines[slot] - cosine(vector, query)));
+    const errors = vectors.map((vector, entry) => Math.abs(cosines[entry] - cosine(vector, query)));
     expect(Math.max(...errors)).toBeLessThan(0.01);
   }
 });

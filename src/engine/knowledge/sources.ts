@@ -20,52 +20,52 @@ export interface Sources {
   /** The built-in collections. */
   scopes: number[];
   /** Passages that a backend found. Their `pk` is negative. */
-  guests: { entry: Entry; cosine?: number }[];
+  external: { entry: Entry; cosine?: number }[];
   /** Turns the candidates of kind `document` into hits, leaving out what has been removed. */
   read(candidates: Candidate[]): Promise<Ranked[]>;
 }
 
-interface Guest {
+interface Passage {
   entry: Omit<Entry, "pk">;
   cosine: number | undefined;
   hit: Hit;
 }
 
 /** Enough for the words to have something to reorder. */
-const fewestGuests = 30;
+const fewestExternal = 30;
 
 export async function openSources(
   ref: BankRef,
   collections: string[],
   request: { query: string; vector: Float32Array | undefined; count: number; metadata?: JsonObject },
 ): Promise<Sources> {
-  if (collections.length === 0) return { scopes: [], guests: [], read: async () => [] };
+  if (collections.length === 0) return { scopes: [], external: [], read: async () => [] };
   const { engine } = ref;
   const query: PassageQuery = {
     text: request.query,
     words: analyseQuery(request.query).words.map(({ word }) => word),
     vector: request.vector,
-    count: Math.max(request.count, fewestGuests),
+    count: Math.max(request.count, fewestExternal),
     metadata: request.metadata ?? {},
   };
   const stored = await readCollections(engine.store.db, ref.bank, collections);
   const builtIn = new Map(stored.filter((row) => row.location === null).map((row) => [row.scope_pk, row.name]));
 
-  async function guestsOf(name: string): Promise<Guest[]> {
+  async function passagesOf(name: string): Promise<Passage[]> {
     const row = stored.find((each) => each.name === name);
     const find = row ? undefined : engine.knowledge?.existing.get(name);
-    if (find) return existingGuests(engine, name, find, query);
+    if (find) return existingPassages(engine, name, find, query);
     const collection = row ?? (await requireCollection(ref, name));
     const outside = outsideOf(engine, collection);
-    return outside ? ownGuests(engine, collection, outside, query) : [];
+    return outside ? ownPassages(engine, collection, outside, query) : [];
   }
-  const guests = (await Promise.all(unique(collections).map(guestsOf))).flat();
+  const external = (await Promise.all(unique(collections).map(passagesOf))).flat();
 
   return {
     scopes: [...builtIn.keys()],
-    guests: guests.map(({ entry, cosine }, i) => ({ entry: { ...entry, pk: -1 - i }, cosine })),
+    external: external.map(({ entry, cosine }, i) => ({ entry: { ...entry, pk: -1 - i }, cosine })),
     async read(candidates) {
-      const hits = new Map(guests.map(({ hit }, i) => [-1 - i, hit]));
+      const hits = new Map(external.map(({ hit }, i) => [-1 - i, hit]));
       const pks = candidates.map(({ pk }) => pk).filter((pk) => pk > 0);
       for (const chunk of await citedChunksByPk(engine.store.db, pks)) {
         hits.set(chunk.pk, chunkHit(builtIn.get(chunk.scope_pk), chunk));
@@ -95,12 +95,12 @@ function chunkHit(collection: string | undefined, chunk: CitedChunk): Hit {
 }
 
 /** The store has the last word, so a passage that was replaced or removed is never returned. */
-async function ownGuests(
+async function ownPassages(
   engine: Engine,
   collection: CollectionRow,
   { backend, location }: Outside,
   query: PassageQuery,
-): Promise<Guest[]> {
+): Promise<Passage[]> {
   const mismatch = query.vector && embedderMismatch(engine, collection);
   if (mismatch) throw mismatch;
   const cosines = new Map((await backend.find(location, query)).map(({ key, cosine }) => [key, cosine]));
@@ -113,16 +113,21 @@ async function ownGuests(
 }
 
 /** Their age is unknown, so they are as of now. They are redacted here, on their way to a reranker or a prompt. */
-async function existingGuests(engine: Engine, name: string, find: FindPassages, query: PassageQuery): Promise<Guest[]> {
+async function existingPassages(
+  engine: Engine,
+  name: string,
+  find: FindPassages,
+  query: PassageQuery,
+): Promise<Passage[]> {
   const now = engine.clock.now();
-  const guests: Guest[] = [];
+  const external: Passage[] = [];
   for (const { key, cosine, ...content } of await find(query)) {
     const { text, metadata } = await redacted(engine, content);
-    guests.push({
+    external.push({
       entry: { kind: "document", text, time: now, metadata },
       cosine,
       hit: { kind: "document", id: key, scope: {}, text, time: formatTime(now), score: 0, metadata, collection: name },
     });
   }
-  return guests;
+  return external;
 }

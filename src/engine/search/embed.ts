@@ -5,7 +5,7 @@ import { lockScope } from "../../store/scopes.ts";
 import { type EmbedderRow, holdRole } from "../../store/search/embedders.ts";
 import { type EmbeddedEntry, type WaitingEntry, writeVectors } from "../../store/search/vectors.ts";
 import type { Store } from "../../store/store.ts";
-import type { Health } from "./patience.ts";
+import type { ModelHealth } from "./model-health.ts";
 
 export const entriesPerPage = 64;
 const mostPerCall = 64;
@@ -23,11 +23,11 @@ export interface Batch {
 /** Embeds entries in calls whose size follows the embedder's speed. */
 export class Batcher {
   readonly #embedder: EmbedderRuntime;
-  readonly #health: Health;
+  readonly #health: ModelHealth;
   readonly #deadlineMs: number;
   #size = 8;
 
-  constructor(embedder: EmbedderRuntime, health: Health) {
+  constructor(embedder: EmbedderRuntime, health: ModelHealth) {
     this.#embedder = embedder;
     this.#health = health;
     this.#deadlineMs = embedder.timeoutMs ? Number.POSITIVE_INFINITY : silenceMs;

@@ -2,7 +2,7 @@ import type { EmbedderRuntime } from "../../core/contracts.ts";
 import { asIngatError, IngatError, messageOf, throwIfAborted } from "../../core/errors.ts";
 import { readWaiting, scopesWaiting, type WaitingEntry } from "../../store/search/vectors.ts";
 import { type Batch, Batcher, eachPage, entriesPerPage, storeBatch } from "./embed.ts";
-import { briefMs, type Health, timedOut, within } from "./patience.ts";
+import { briefMs, type ModelHealth, timedOut, within } from "./model-health.ts";
 import type { SearchIndexParts } from "./search-index.ts";
 import type { VectorSpace } from "./vector-space.ts";
 
@@ -23,7 +23,7 @@ interface Drain {
 export class EmbeddingQueue {
   readonly #parts: SearchIndexParts & { embedder: EmbedderRuntime };
   readonly #space: VectorSpace;
-  readonly #health: Health;
+  readonly #health: ModelHealth;
   readonly #batcher: Batcher;
   readonly #closing: AbortSignal;
   readonly #drains = new Map<number, Drain>();
@@ -33,7 +33,7 @@ export class EmbeddingQueue {
   constructor(
     parts: SearchIndexParts & { embedder: EmbedderRuntime },
     space: VectorSpace,
-    health: Health,
+    health: ModelHealth,
     closing: AbortSignal,
   ) {
     this.#parts = parts;
@@ -102,7 +102,7 @@ export class EmbeddingQueue {
     }
   }
 
-  /** False when there is no point in going on. */
+  /** False when the embedder is down or the store is closing. */
   async #embedPage(page: WaitingEntry[], drain: Drain): Promise<boolean> {
     const due = page.filter(({ pk }) => (this.#refused.get(pk) ?? 0) <= this.#parts.clock.now());
     const batches = this.#batcher.embed(due);

@@ -4,11 +4,11 @@ import { eraseEntries } from "../../store/search/entries.ts";
 import { cosineReader, countWaiting } from "../../store/search/vectors.ts";
 import { EmbeddingQueue } from "./embedding-queue.ts";
 import { eventEntry, memoryEntry, putEntries } from "./entries.ts";
-import { Health } from "./patience.ts";
+import { IndexCache } from "./index-cache.ts";
+import { ModelHealth } from "./model-health.ts";
 import { rank } from "./ranking.ts";
 import { Recalls } from "./recalls.ts";
 import type { SearchIndex, SearchIndexParts } from "./search-index.ts";
-import { ShelfCache } from "./shelf-cache.ts";
 import { VectorSpace } from "./vector-space.ts";
 
 const queryDeadlineMs = 5000;
@@ -20,7 +20,7 @@ export async function openSearchIndex(parts: SearchIndexParts): Promise<SearchIn
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const healthOf = (code: ErrorCode, consequence: string) =>
-    new Health(
+    new ModelHealth(
       closing.signal,
       report,
       (cause) => new IngatError(code, `${consequence} ${messageOf(cause)}`, { cause }),
@@ -31,7 +31,7 @@ export async function openSearchIndex(parts: SearchIndexParts): Promise<SearchIn
   const space = embedder && new VectorSpace(store, embedder, report);
   await space?.open();
   const queue = embedder && space && new EmbeddingQueue({ ...parts, embedder }, space, embedding, closing.signal);
-  const cache = new ShelfCache(store);
+  const cache = new IndexCache(store);
   const recalls = new Recalls(parts);
   const ranking = { store, clock, cache, space, readCosines: await cosineReader(store) };
 

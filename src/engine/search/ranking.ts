@@ -2,22 +2,22 @@ import type { Clock } from "../../core/contracts.ts";
 import { groupBy } from "../../core/lists.ts";
 import { memoryKinds } from "../../core/memory.ts";
 import { byScore, type Candidate, setSimilarity } from "../../recall/candidate.ts";
-import { rankShelves } from "../../recall/rank.ts";
+import { rankIndexes } from "../../recall/rank.ts";
 import { encodeRecord, viewOf } from "../../recall/record.ts";
-import { Shelf } from "../../recall/shelf.ts";
+import { ScopeIndex } from "../../recall/scope-index.ts";
 import { analyseQuery } from "../../recall/text/analyse.ts";
 import { noCosine } from "../../recall/vectors/rows.ts";
 import type { ReadCosines } from "../../store/search/vectors.ts";
 import { readScopeState } from "../../store/search/versions.ts";
 import type { Store } from "../../store/store.ts";
-import type { Guest, IndexQuery } from "./search-index.ts";
-import type { ShelfCache } from "./shelf-cache.ts";
+import type { IndexCache } from "./index-cache.ts";
+import type { ExternalEntry, IndexQuery } from "./search-index.ts";
 import type { VectorSpace } from "./vector-space.ts";
 
 export interface RankingParts {
   store: Store;
   clock: Clock;
-  cache: ShelfCache;
+  cache: IndexCache;
   space: VectorSpace | undefined;
   readCosines: ReadCosines;
 }
@@ -29,8 +29,8 @@ export async function rank(parts: RankingParts, query: IndexQuery): Promise<Cand
   const { store, cache } = parts;
   const all = await Promise.all(query.scopes.map((scope) => readScopeState(store, scope)));
   const states = all.filter((state) => state !== undefined);
-  const guests = query.guests?.length ? [guestShelf(query.guests)] : [];
-  if (states.length + guests.length === 0 || query.count === 0) return [];
+  const external = query.external?.length ? [externalIndex(query.external)] : [];
+  if (states.length + external.length === 0 || query.count === 0) return [];
   const embedder = states[0] && (await parts.space?.forReading(states[0]));
   const vector = embedder && query.vector;
   const request = {
@@ -44,19 +44,21 @@ export async function rank(parts: RankingParts, query: IndexQuery): Promise<Cand
     count: query.count + (vector ? spare : 0),
   };
 
-  const archives: Shelf[] = [];
+  const archives: ScopeIndex[] = [];
   let ranked: Candidate[];
   try {
     const onlyMemories = query.filter.kinds.every((kind) => (memoryKinds as readonly string[]).includes(kind));
     for (const { scopePk } of query.archived ? states : []) {
       archives.push(await cache.loadArchive(scopePk, embedder, onlyMemories ? "memory" : undefined));
     }
-    ranked = await cache.use(states, embedder, (shelves) => rankShelves([...shelves, ...archives, ...guests], request));
+    ranked = await cache.use(states, embedder, (indexes) =>
+      rankIndexes([...indexes, ...archives, ...external], request),
+    );
   } finally {
     for (const archive of archives) archive.vectors?.release();
   }
   for (const candidate of ranked) {
-    candidate.shelf = candidate.entryPk < 0 ? -1 : all.indexOf(states[candidate.shelf % states.length]);
+    candidate.scope = candidate.entryPk < 0 ? -1 : all.indexOf(states[candidate.scope % states.length]);
   }
   if (embedder && vector) ranked = await withExactCosines(ranked, (pks) => parts.readCosines(embedder.pk, vector, pks));
   // A float32 cosine of 1 can come out as 0.9999999.
@@ -79,9 +81,9 @@ async function withExactCosines(
   return ranked.sort(byScore);
 }
 
-function guestShelf(guests: Guest[]): Shelf {
-  const shelf = new Shelf(undefined);
-  for (const [i, { entry }] of guests.entries()) shelf.add(-1 - i, viewOf(encodeRecord(entry)), 0);
-  shelf.givenCosines = [noCosine, ...guests.map(({ cosine = noCosine }) => cosine)];
-  return shelf;
+function externalIndex(external: ExternalEntry[]): ScopeIndex {
+  const index = new ScopeIndex(undefined);
+  for (const [i, { entry }] of external.entries()) index.add(-1 - i, viewOf(encodeRecord(entry)), 0);
+  index.givenCosines = [noCosine, ...external.map(({ cosine = noCosine }) => cosine)];
+  return index;
 }

@@ -17,7 +17,7 @@ import {
 import { readRecords, replaceRecord } from "../../store/search/entries.ts";
 import type { Store } from "../../store/store.ts";
 import { Batcher, eachPage, entriesPerPage, storeBatch } from "./embed.ts";
-import { Health } from "./patience.ts";
+import { ModelHealth } from "./model-health.ts";
 import { isSameEmbedder } from "./vector-space.ts";
 
 export interface ReembedOptions {
@@ -86,7 +86,10 @@ function superseded(): IngatError {
 }
 
 async function fill({ store, embedder, onProgress, signal }: ReembedOptions, target: Target) {
-  const batcher = new Batcher(embedder, new Health(signal ?? new AbortController().signal, () => {}, asIngatError));
+  const batcher = new Batcher(
+    embedder,
+    new ModelHealth(signal ?? new AbortController().signal, () => {}, asIngatError),
+  );
   const before = await countEntries(store.db, target.pk);
   const counts = { embedded: 0, refused: 0 };
   const tell = () => {

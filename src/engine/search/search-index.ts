@@ -20,13 +20,13 @@ export type Source = "event" | "memory" | "document" | "item";
 /** A row of `scopes`, by its pk or by its bank and key. */
 export type ScopeName = number | { bank: string; key: string };
 
-export interface Guest {
+export interface ExternalEntry {
   entry: Entry;
   cosine?: number;
 }
 
 export interface IndexQuery {
-  /** They share one ranking. A candidate's `shelf` is its scope's index here. */
+  /** They share one ranking. A candidate's `scope` is a place in this list. */
   scopes: ScopeName[];
   text: string;
   /** From `embedQuery`. Without it, keywords alone rank. */
@@ -35,8 +35,8 @@ export interface IndexQuery {
   count: number;
   /** Leaves out what has a lower cosine. It does not apply to what has no cosine. */
   minSimilarity?: number;
-  /** Entries from another system that join this one ranking, with the cosines it gave. Their `shelf` is -1. */
-  guests?: Guest[];
+  /** Entries from another system that join this one ranking, with the cosines it gave. Their `scope` is -1. */
+  external?: ExternalEntry[];
   /** Also reads cold storage, which is never cached. */
   archived?: boolean;
   /** Ranks by cosine alone, so that `score` is `similarity`. Without a `vector` it has no effect. */

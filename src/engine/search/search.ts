@@ -2,10 +2,9 @@ import { IngatError, throwIfAborted } from "../../core/errors.ts";
 import { hasEntries } from "../../core/json.ts";
 import { groupBy } from "../../core/lists.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
-import { byScore, type Candidate } from "../../recall/candidate.ts";
+import { blendReranked, byScore, type Candidate, demote } from "../../recall/candidate.ts";
 import type { Filter } from "../../recall/filter.ts";
 import type { Hit, HitKind } from "../../recall/hit.ts";
-import { blendReranked, demote } from "../../recall/reorder.ts";
 import { matchedWords } from "../../recall/text/analyse.ts";
 import { requireBank } from "../banks.ts";
 import type { BankRef } from "../engine.ts";
@@ -58,7 +57,7 @@ export async function findRanked(ref: SearchRef, request: SearchRequest): Promis
   const sources = await openSources(ref, collections, { query, vector, count, metadata });
   const candidates = await engine.index.rank({
     scopes: [...scopes.map((scope) => ({ bank, key: scopeKey(scope) })), ...sources.scopes],
-    guests: sources.guests,
+    external: sources.external,
     text: query,
     vector,
     filter: request,
@@ -71,7 +70,7 @@ export async function findRanked(ref: SearchRef, request: SearchRequest): Promis
   const isDocument = ({ kind }: Candidate) => kind === "document";
   const byScope = groupBy(
     candidates.filter((candidate) => !isDocument(candidate)),
-    ({ shelf }) => scopes[shelf],
+    ({ scope }) => scopes[scope],
   );
   const stored = await Promise.all(
     Array.from(byScope, ([scope, own]) => (scope ? readCandidates({ ...ref, scope }, own) : [])),

@@ -1,6 +1,8 @@
 import type { Generated } from "kysely";
 
-/** A row is never reused, so its pk names one set of vectors for good. */
+// docs/recall.md, "How the index is laid out", shows how these tables and the cache fit together.
+
+/** The embedders that made the stored vectors. */
 interface Embedders {
   pk: Generated<number>;
   id: string;

@@ -1,15 +1,24 @@
-import { Shelf } from "../../recall/shelf.ts";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { field, reanalysed, recordLength, viewOf } from "../../recall/record.ts";
+import { ScopeIndex } from "../../recall/scope-index.ts";
+import { isCurrentAnalyser } from "../../recall/text/analyse.ts";
 import { Arena } from "../../recall/vectors/arena.ts";
 import type { EmbedderRow } from "../../store/search/embedders.ts";
+import {
+  type EntryPage,
+  entriesPerPage,
+  readEntryPage,
+  readEntryTexts,
+  type Tier,
+} from "../../store/search/entries.ts";
 import { latestStamp, type Removal, readScopeState, type ScopeState } from "../../store/search/versions.ts";
 import type { Store } from "../../store/store.ts";
-import { loadEntries } from "./load.ts";
 
 /** About 170,000 short turns at 384 dimensions. */
 const defaultBudgetBytes = 128 * 2 ** 20;
 
 interface Cached {
-  shelf: Shelf | undefined;
+  index: ScopeIndex | undefined;
   version: number;
   /** Of a write that is at least as new as everything loaded. */
   stamp: string;
@@ -21,7 +30,7 @@ interface Cached {
 }
 
 /** The active entries of the scopes searched most recently. Each use first catches up with the store. */
-export class ShelfCache {
+export class IndexCache {
   readonly #store: Store;
   readonly #budget: number;
   /** Least recently used first. */
@@ -38,18 +47,22 @@ export class ShelfCache {
     return this.#bytes;
   }
 
-  /** Calls `read` with a shelf for each scope, at least as new as its state. `read` must not keep them. */
-  async use<T>(states: ScopeState[], embedder: EmbedderRow | undefined, read: (shelves: Shelf[]) => T): Promise<T> {
+  /** Calls `read` with an index for each scope, at least as new as its state. `read` must not keep them. */
+  async use<T>(
+    states: ScopeState[],
+    embedder: EmbedderRow | undefined,
+    read: (indexes: ScopeIndex[]) => T,
+  ): Promise<T> {
     const held = states.map((state) => ({ state, cached: this.#hold(state.scopePk) }));
     try {
       for (const { state, cached } of held) {
         const current = cached.version === state.version && cached.stamp === latestStamp(state);
-        if (cached.shelf && current && cached.embedderPk === (embedder?.pk ?? 0)) continue;
+        if (cached.index && current && cached.embedderPk === (embedder?.pk ?? 0)) continue;
         const update = cached.updating.then(() => this.#update(cached, state, embedder));
         cached.updating = update.catch(() => {});
         await update;
       }
-      return read(held.map(({ cached }) => cached.shelf as Shelf));
+      return read(held.map(({ cached }) => cached.index as ScopeIndex));
     } finally {
       for (const { state, cached } of held) this.#letGo(state.scopePk, cached);
       this.#trim(states);
@@ -57,7 +70,7 @@ export class ShelfCache {
   }
 
   /** A scope's archived entries, outside the cache. Release its vectors after use. */
-  async loadArchive(scopePk: number, embedder: EmbedderRow | undefined, source?: string): Promise<Shelf> {
+  async loadArchive(scopePk: number, embedder: EmbedderRow | undefined, source?: string): Promise<ScopeIndex> {
     return this.#load({ scopePk, archived: true, source }, embedder);
   }
 
@@ -66,7 +79,7 @@ export class ShelfCache {
     if (!cached) return;
     this.#scopes.delete(scopePk);
     this.#bytes -= cached.bytes;
-    if (cached.users === 0) cached.shelf?.vectors?.release();
+    if (cached.users === 0) cached.index?.vectors?.release();
   }
 
   clear(): void {
@@ -76,7 +89,7 @@ export class ShelfCache {
   }
 
   #hold(scopePk: number): Cached {
-    const blank = { shelf: undefined, version: 0, stamp: "", embedderPk: 0, bytes: 0, users: 0 };
+    const blank = { index: undefined, version: 0, stamp: "", embedderPk: 0, bytes: 0, users: 0 };
     const cached = this.#scopes.get(scopePk) ?? { ...blank, updating: Promise.resolve() };
     this.#scopes.delete(scopePk);
     this.#scopes.set(scopePk, cached);
@@ -87,10 +100,10 @@ export class ShelfCache {
   #letGo(scopePk: number, cached: Cached): void {
     cached.users--;
     if (this.#scopes.get(scopePk) === cached) {
-      const bytes = cached.shelf?.bytes ?? 0;
+      const bytes = cached.index?.bytes ?? 0;
       this.#bytes += bytes - cached.bytes;
       cached.bytes = bytes;
-    } else if (cached.users === 0) cached.shelf?.vectors?.release();
+    } else if (cached.users === 0) cached.index?.vectors?.release();
   }
 
   /** The scopes just searched stay even when they alone are over the budget, or each search would load them again. */
@@ -105,34 +118,72 @@ export class ShelfCache {
     const latest = async () => (await readScopeState(this.#store, seen.scopePk)) ?? seen;
     // Either another search got ahead of this one, or the store went back to a backup.
     const state = seen.stamps.includes(cached.stamp) ? seen : await latest();
-    const { shelf, version } = cached;
+    const { index, version } = cached;
     const tier = { scopePk: state.scopePk, archived: false, embedderPk: embedder?.pk ?? 0 };
     const canCatchUp =
       cached.embedderPk === tier.embedderPk && version >= state.horizon && state.stamps.includes(cached.stamp);
-    // A changed entry takes a new slot, so a shelf that would be mostly empty slots is loaded afresh.
-    if (shelf && canCatchUp && shelf.size + (state.version - version) / 2 < 2 * shelf.entries + 64) {
+    // A changed entry takes a new number, so an index that would be mostly removed entries is loaded afresh.
+    if (index && canCatchUp && index.size + (state.version - version) / 2 < 2 * index.entries + 64) {
       if (version === state.version) return;
-      for (const [at, pk] of JSON.parse(state.removed) as Removal[]) if (at > version) shelf.remove(pk);
-      await loadEntries(this.#store, tier, shelf, version);
+      for (const [at, pk] of JSON.parse(state.removed) as Removal[]) if (at > version) index.remove(pk);
+      await loadEntries(this.#store, tier, index, version);
     } else {
-      cached.shelf = await this.#load(tier, embedder);
-      shelf?.vectors?.release();
+      cached.index = await this.#load(tier, embedder);
+      index?.vectors?.release();
     }
     // Loading can run into later writes, which a restore could undo while it keeps this state.
-    cached.stamp = latestStamp((cached.shelf as Shelf).version > state.version ? await latest() : state);
+    cached.stamp = latestStamp((cached.index as ScopeIndex).version > state.version ? await latest() : state);
     cached.version = state.version;
     cached.embedderPk = tier.embedderPk;
   }
 
   async #load(tier: { scopePk: number; archived: boolean; source?: string }, embedder: EmbedderRow | undefined) {
     if (embedder) this.#arena ??= new Arena(embedder.dimensions);
-    const shelf = new Shelf(embedder && this.#arena);
+    const index = new ScopeIndex(embedder && this.#arena);
     try {
-      await loadEntries(this.#store, { ...tier, embedderPk: embedder?.pk ?? 0 }, shelf, 0);
-      return shelf;
+      await loadEntries(this.#store, { ...tier, embedderPk: embedder?.pk ?? 0 }, index, 0);
+      return index;
     } catch (error) {
-      shelf.vectors?.release();
+      index.vectors?.release();
       throw error;
     }
   }
+}
+
+/** Adds to the index every entry that was written after a version. */
+async function loadEntries(store: Store, tier: Tier, index: ScopeIndex, after: number): Promise<void> {
+  let page = await readEntryPage(store, tier, after);
+  while (page) {
+    await addPage(store, tier.scopePk, index, page);
+    index.version = page.lastVersion;
+    if (page.pks.length < entriesPerPage) return;
+    await yieldToOthers();
+    page = await readEntryPage(store, tier, page.lastVersion);
+  }
+}
+
+/** Terms from another analyser are replaced in memory only, so that two releases can share a store. */
+async function addPage(store: Store, scopePk: number, index: ScopeIndex, page: EntryPage): Promise<void> {
+  const records = viewOf(page.records);
+  const codes = viewOf(page.codes);
+  const starts = [0];
+  const stale = page.pks.filter((_, i) => {
+    const at = starts[i] as number;
+    starts.push(at + recordLength(records, at));
+    return !isCurrentAnalyser(records.getUint32(at + field.analyser, true));
+  });
+  const texts = await readEntryTexts(store.db, scopePk, stale);
+
+  index.reserve(page.pks.length);
+  let codesAt = 0;
+  page.pks.forEach((pk, i) => {
+    const text = texts.get(pk);
+    const entry =
+      text === undefined
+        ? index.add(pk, records, starts[i] as number)
+        : index.add(pk, viewOf(reanalysed(page.records.subarray(starts[i], starts[i + 1]), text)), 0);
+    const codesEnd = codesAt + (page.codeLengths[i] as number);
+    index.vectors?.add(entry, codes, codesAt, codesEnd);
+    codesAt = codesEnd;
+  });
 }

@@ -24,7 +24,7 @@ export function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): P
 export const briefMs = 100;
 
 /** Whether a model is failing. It reports when that starts, and not on every call. */
-export class Health {
+export class ModelHealth {
   down = false;
   answeredAt = 0;
   readonly #report: (error: IngatError) => void;
@@ -49,7 +49,7 @@ export class Health {
     return result;
   }
 
-  /** Rejects when the model fails or stays silent for `ms`. Even a late answer shows that it is back. */
+  /** Rejects when the model fails or stays silent for `ms`. A late answer still marks the model as up. */
   call<T>(work: () => Promise<T>, ms: number): Promise<T> {
     const answer = work().then((result) => {
       this.down = false;
