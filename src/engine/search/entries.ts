@@ -1,3 +1,4 @@
+import { pauseIfBusy } from "../../core/pause.ts";
 import { withoutRecalled } from "../../core/recalled.ts";
 import { type Entry, encodeRecord } from "../../recall/record.ts";
 import { writeEntries } from "../../store/search/entries.ts";
@@ -54,6 +55,7 @@ export async function putEntries(tx: Db, scopePk: number, source: Source, entrie
   const written = [];
   const gone = [];
   for (const entry of entries) {
+    await pauseIfBusy();
     const { pk, text, archived = false } = entry;
     if (text.trim()) written.push({ sourcePk: pk, text, archived, record: encodeRecord(entry) });
     else gone.push(pk);
