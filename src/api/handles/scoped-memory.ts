@@ -68,12 +68,15 @@ export class ScopedMemory<Schemas extends ProfileSchemas = AnySchemas> {
   }
 
   /** The events and memories that best match, best first. */
-  search(query: string, options?: OptionsOf<"search", "query" | "alsoRead">): Promise<Hit[]> {
+  search(query: OptionsOf<"search">["query"], options?: OptionsOf<"search", "query" | "alsoRead">): Promise<Hit[]> {
     return this.#call("search", { ...options, query, alsoRead: this.#alsoRead });
   }
 
   /** The profile, recent history and relevant memories as one block for a prompt, inside a token budget. */
-  context(query = "", options?: OptionsOf<"context", "query" | "alsoRead">): Promise<Context> {
+  context(
+    query: OptionsOf<"context">["query"] = "",
+    options?: OptionsOf<"context", "query" | "alsoRead">,
+  ): Promise<Context> {
     return this.#call("context", { ...options, query, alsoRead: this.#alsoRead });
   }
 
