@@ -197,12 +197,20 @@ describe("faults", () => {
   });
 
   test("a server's own words come through, and its echo of plain words does not", async () => {
-    const content = "The rate is high, so please try the server later. It is not for you.";
+    const content = "The rate is high, so please try the server later. It is not for you, engineer.";
+    const messages = [
+      { role: "system", content: "Say what is warming." },
+      { role: "user", content },
+    ];
     const told = async (said) => {
       const { model } = await endpoint(() => fails(400, said));
-      return (await rejection(model.generate({ ...request, messages: [{ role: "user", content }] }))).message;
+      return (await rejection(model.generate({ ...request, messages }))).message;
     };
-    for (const said of ["The server is overloaded, please try again later", "Rate limit reached for requests"])
+    for (const said of [
+      "The server is overloaded, please try again later",
+      "Rate limit reached for requests",
+      "The engine is warming up",
+    ])
       expect(await told(said)).toContain(said);
     expect(await told("Unparsable: It is not for you")).toMatch(/Unparsable: …\.$/);
   });

@@ -56,7 +56,9 @@ export function chatModel({ timeoutMs, ...traits }: Settings, provider: ChatProv
   async function negotiate(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     const policy = { provider: provider.name, timeoutMs, retries: 2, signal };
     const send = (call: ChatCall) => withRetries(policy, (signal) => provider.complete(call, signal));
-    const sent = [...provider.secrets, ...request.messages.map(({ content }) => content)];
+    const contents = (system: boolean) =>
+      request.messages.filter(({ role }) => (role === "system") === system).map(({ content }) => content);
+    const sent = { secrets: provider.secrets, texts: contents(false), instructions: contents(true) };
     const recount = (call: ChatCall) =>
       send(lengthened(call)).then(
         ({ inputTokens }) => inputTokens || undefined,

@@ -13,15 +13,29 @@ const plainWords = new Set(
 const word = /[\p{L}\p{M}\p{N}\p{So}]+/gu;
 const echoedRun = 3;
 
+/** What a request held. */
+export interface Sent {
+  secrets: string[];
+  /** What people said, and what is remembered of them. */
+  texts: string[];
+  instructions?: string[];
+}
+
+const wordsOf = (texts: string[]) => ` ${texts.join(" ").replaceAll("\\n", " ").toLowerCase().match(word)?.join(" ")} `;
+
 /**
  * Providers quote requests in their errors, and errors end up in logs, where no erasure reaches.
- * Masks each word that is in what was `sent`, but a plain one only within a run that is.
+ * Masks any run of the request's words, and single words of its texts and secrets unless they are plain.
  */
-export function withoutEchoes(said: string, sent: string[]): string {
-  const request = ` ${sent.join(" ").replaceAll("\\n", " ").toLowerCase().match(word)?.join(" ")} `;
+export function withoutEchoes(said: string, { secrets, texts, instructions = [] }: Sent): string {
+  const [secret, personal] = [wordsOf(secrets), wordsOf(texts)];
+  const request = secret + personal + wordsOf(instructions);
+  // A piece of a number, or of a script without spaces, is an echo too.
+  const echoed = (each: string) =>
+    secret.includes(each) || personal.includes(/^[a-z]+$/.test(each) ? ` ${each} ` : each);
   const shown = said.replace(/\\+(u[\da-f]{4}|x[\da-f]{2}|.)|\p{C}/giu, " ").slice(0, 300);
   const words = shown.toLowerCase().match(word) ?? [];
-  const masked = words.map((each) => !plainWords.has(each) && request.includes(each));
+  const masked = words.map((each) => !plainWords.has(each) && echoed(each));
   for (let end = echoedRun; end <= words.length; end++) {
     if (request.includes(` ${words.slice(end - echoedRun, end).join(" ")} `)) masked.fill(true, end - echoedRun, end);
   }

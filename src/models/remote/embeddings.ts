@@ -34,7 +34,7 @@ export function remoteEmbedder(id: string, provider: EmbeddingProvider): Embedde
     } catch (error) {
       if (!(error instanceof ProviderFault)) throw error;
       if (texts.length === 1 || !["too_large", "rejected"].includes(kindOf(error))) {
-        throw publicError(error, provider.name, [...provider.secrets, ...texts]);
+        throw publicError(error, provider.name, { secrets: provider.secrets, texts });
       }
       const half = Math.ceil(texts.length / 2);
       const first = await embed(texts.slice(0, half), purpose, signal);

@@ -1,5 +1,5 @@
 import { type ErrorCode, IngatError } from "../../core/errors.ts";
-import { withoutEchoes } from "./echoes.ts";
+import { type Sent, withoutEchoes } from "./echoes.ts";
 
 /** A provider's own account of a failure. It may quote the request, so it never leaves this folder as it is. */
 export class ProviderFault extends Error {
@@ -46,8 +46,8 @@ const verdicts: Record<FaultKind, [ErrorCode, string?]> = {
 /** For a rate limit that names no wait. */
 const rateLimitPauseMs = 10_000;
 
-/** The error that callers see. `sent` is every text and secret of the request. */
-export function publicError(fault: ProviderFault, provider: string, sent: string[]): IngatError {
+/** The error that callers see. */
+export function publicError(fault: ProviderFault, provider: string, sent: Sent): IngatError {
   const said = fault instanceof ConnectionFault ? fault.message : withoutEchoes(fault.message, sent);
   const [code, reason = said] = verdicts[kindOf(fault)];
   const outcome = fault.status === undefined ? "gave no answer" : `answered ${fault.status}`;
