@@ -6,8 +6,8 @@ import { IngatError } from "../core/errors.ts";
 import type { Scope } from "../core/scope.ts";
 import type { Store } from "../store/store.ts";
 import { type CommonValues, type Flags, usageError, type Values } from "./flags.ts";
+import type { Host } from "./host.ts";
 import type { Output } from "./output.ts";
-import type { Host } from "./program.ts";
 import type { Settings } from "./settings.ts";
 
 export interface Opening extends Pick<MemoryOptions, "worker" | "onError" | "onProgress"> {

@@ -15,6 +15,10 @@ export const catalog: Record<string, Record<string, Entry>> = {
     forget: ["Erase data and all that came of it", () => import("./commands/forget.ts")],
     docs: ["Add, list and remove documents", () => import("./commands/docs.ts")],
   },
+  "Coding agents": {
+    connect: ["Install the hooks and the MCP server in Claude Code or Codex", () => import("./commands/connect.ts")],
+    hook: ["Handle one hook event of a coding agent", () => import("./commands/hook.ts")],
+  },
   "Move data": {
     import: ["Read conversations, memories or an export", () => import("./commands/import.ts")],
     export: ["Print a bank, a scope or a person as JSON Lines", () => import("./commands/export.ts")],

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { asProfileConfigs } from "../api/handles/schemas.ts";
 import { untilAborted } from "../core/abort.ts";
 import type { ProfileConfig } from "../core/bank.ts";
@@ -7,14 +8,16 @@ import { canonicalJson, own } from "../core/json.ts";
 import { compileProfile } from "../core/profile-schema.ts";
 import { describeBank } from "../engine/banks.ts";
 import { isSameEmbedder } from "../engine/search/vector-space.ts";
+import { readFailures } from "../hooks/failures.ts";
 import { localWeightsDownload, resolveEmbedder, resolveModel } from "../models/index.ts";
 import { findBank } from "../store/banks.ts";
 import { countJobs } from "../store/jobs.ts";
 import { hasVectors, readEmbedders } from "../store/search/embedders.ts";
 import type { Store } from "../store/store.ts";
 import type { Call } from "./call.ts";
+import { agentStore, hookFailureLog } from "./paths.ts";
 import { showTally } from "./queue.ts";
-import { counted } from "./terminal-text.ts";
+import { counted, showTime } from "./terminal-text.ts";
 
 type Finding = { check: string; state: "ok" | "warning" | "failed"; detail: string };
 type Verdict = [state: Finding["state"], detail: string];
@@ -44,7 +47,17 @@ export async function runChecks(call: Call): Promise<Finding[]> {
   await check("embedder", () => checkEmbedder(call, store));
   const opened = store;
   if (opened) await check("queue", () => checkQueue(call, opened));
+  if (existsSync(agentStore()) || existsSync(hookFailureLog())) await check("hooks", async () => checkHooks());
   return findings;
+}
+
+function checkHooks(): Verdict {
+  const since = new Date(Date.now() - 7 * 86_400_000).toISOString();
+  const failures = readFailures(hookFailureLog()).filter(({ time }) => time > since);
+  const last = failures.at(-1);
+  if (!last) return ["ok", "No failure in the last week. `ingat doctor --this-project` checks their store."];
+  const count = `${counted(failures.length, "failure")} in the last week, listed in ${hookFailureLog()}`;
+  return ["warning", `${count}. The last, at ${showTime(last.time)} UTC: ${last.message}`];
 }
 
 async function checkStore({ settings }: Call, store: Store): Promise<Verdict> {

@@ -14,6 +14,13 @@ export interface Command<Own extends Flags = Flags> {
   run?(call: Call<Own>): Promise<unknown>;
 }
 
+export interface Invocation {
+  command: Command;
+  args: string[];
+  /** The text of each flag, for each time that it was given. */
+  given: Map<string, string[]>;
+}
+
 export function defineCommand<Own extends Flags>(command: Command<Own>): Command {
   return command as Command;
 }

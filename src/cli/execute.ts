@@ -1,9 +1,10 @@
 import { asIngatError, type ErrorCode } from "../core/errors.ts";
 import type { Scope } from "../core/scope.ts";
 import { Call } from "./call.ts";
+import type { Invocation } from "./command.ts";
 import { type CommonValues, commonFlags, readArguments, readVariables, usageError } from "./flags.ts";
+import type { Host } from "./host.ts";
 import { Output, ReaderGone } from "./output.ts";
-import type { Host, Invocation } from "./program.ts";
 import { resolveSettings } from "./settings.ts";
 
 const exitCodes: Partial<Record<ErrorCode, number>> = {

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import type { SingleBar } from "cli-progress";
 import type { Progress } from "../core/contracts.ts";
 import { asIngatError, type IngatError } from "../core/errors.ts";
-import type { Host } from "./program.ts";
+import type { Host } from "./host.ts";
 import { formatTable } from "./table.ts";
 import { printable, printableJson } from "./terminal-text.ts";
 

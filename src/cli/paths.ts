@@ -9,3 +9,5 @@ export const dataFolder = () => envPaths("ingat", { suffix: "" }).data;
 
 /** Where coding agents' memory is kept unless `--store` names another place. */
 export const agentStore = () => join(dataFolder(), "agents.db");
+
+export const hookFailureLog = () => join(dataFolder(), "hook-failures.jsonl");

@@ -1,30 +1,9 @@
 import { createRequire } from "node:module";
-import type { Readable, Writable } from "node:stream";
 import type * as Commander from "commander";
 import { catalog } from "./catalog.ts";
-import type { Command } from "./command.ts";
-import { type Environment, type Flags, modelFlags, spelling, storeFlags } from "./flags.ts";
-
-// Importing it as a module would first scan its source for exports, which slows every start.
-const require = createRequire(import.meta.url);
-const commander: typeof Commander = require("commander");
-
-export type Stream = Writable & { isTTY?: boolean; columns?: number };
-
-/** What the program needs of `process`. */
-export interface Host {
-  stdin: Readable & { isTTY?: boolean };
-  stdout: Stream;
-  stderr: Stream;
-  env: Environment;
-}
-
-export interface Invocation {
-  command: Command;
-  args: string[];
-  /** The text of each flag, for each time that it was given. */
-  given: Map<string, string[]>;
-}
+import type { Command, Invocation } from "./command.ts";
+import { type Flags, modelFlags, spelling, storeFlags } from "./flags.ts";
+import type { Host } from "./host.ts";
 
 const examples = [
   'ingat record "I moved to Lyon last week." --scope user_id=ana',
@@ -38,6 +17,11 @@ const variablesNote = "Each flag has a variable: --model-url is INGAT_MODEL_URL.
 export async function runProgram(argv: string[], host: Host, signal: AbortSignal): Promise<number> {
   // A reader that has gone, as `head` does, must not crash the program. Writes that matter check for themselves.
   for (const stream of [host.stdout, host.stderr]) stream.on("error", () => {});
+  const hook = argv.includes("hook") && (await import("./hook/arguments.ts")).parseHook(argv);
+  if (hook) {
+    await (await import("./hook/run.ts")).runHook(hook, argv, host, signal);
+    return 0;
+  }
   const parsed = await parse(argv, host);
   if (typeof parsed === "number") return parsed;
   const { execute } = await import("./execute.ts");
@@ -45,6 +29,9 @@ export async function runProgram(argv: string[], host: Host, signal: AbortSignal
 }
 
 async function parse(argv: string[], host: Host): Promise<Invocation | number> {
+  // Importing it as a module would first scan its source for exports, which slows every start.
+  const require = createRequire(import.meta.url);
+  const commander: typeof Commander = require("commander");
   const given = new Map<string, string[]>();
   let outcome: Invocation | number = 0;
 

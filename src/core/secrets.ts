@@ -1,3 +1,4 @@
+import { isCode, isPlaceholder } from "./code-values.ts";
 import { isJsonObject, type Json } from "./json.ts";
 import { storable } from "./text.ts";
 
@@ -8,8 +9,10 @@ type Span = [start: number, end: number];
 
 const mark = "[redacted]";
 
-const passwordName = "pass(?:word|wd|phrase)|mot.de.passe|kata.sandi";
-const keyName = "secret|(?:api|access|secret|private|account|signing)[_ -]?key|(?<!page[_-]?)token";
+const passwordName =
+  "pass(?:word|wd|phrase)|(?<=(?:db|smtp|mail|redis|mysql|admin|root)_)(?:pass|pwd)|mot.de.passe|kata.sandi";
+const keyName =
+  "secret|(?:api|access|secret|private|account|signing|encryption|master|license)[_ -]?key|(?<!page[_-]?)token";
 const secretKey = new RegExp(`(?:${passwordName}|${keyName}|authorization|cookie|credentials?)$`, "i");
 /** The name may end in a quotation mark, or in Markdown's emphasis on either side of the colon. */
 const emphasis = "[*_`]{1,3}";
@@ -23,6 +26,11 @@ const patterns = [
   /\b\d{8,10}:AA[\w-]{33}/,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,10000}-----END [A-Z ]{0,40}-----|[\w+/=\s\\]*)/,
   /:\/\/[^\s:/@]{0,256}:([^\s/"']{1,256})@/,
+  /\bcurl\b[^\n]{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{1,256}:([^\s"']+)/,
+  /\b(?:mysql\w*|mariadb)\b[^\n|;&]{0,500}? -p["']?([^\s"']+)/,
+  new RegExp(String.raw`--[\w-]{0,30}(?:${passwordName}) ["']?(?![-<>|&])([^\s"']+)`, "i"),
+  new RegExp(String.raw`--[\w-]{0,30}(?:${keyName}) ["']?((?=[\w.~+/=-]{0,100}\d)\w[\w.~+/=-]{7,})`, "i"),
+  /\b(?:set-)?cookie: ([\w.-]{1,100}=[^\n"']+)/i,
   /\bBearer ((?=[\w.~+/-]{0,60}\d)[\w.~+/=-]{12,})/i,
   new RegExp(String.raw`\bauthorization${assigned}\\?["']?(?:Bearer|Basic|Token) ([\w.~+/=-]+)`, "i"),
   new RegExp(String.raw`(?:${passwordName}|${keyName})${assigned}(\\?["'])((?:(?!\1)(?:\\.|[^\\\n])){1,2000})\1`, "i"),
@@ -56,11 +64,18 @@ async function presetSpans(content: string): Promise<Span[]> {
   return spans;
 }
 
+function standsForSecret(text: string, [start, end]: Span): boolean {
+  const before = text.slice(Math.max(0, start - 100), start);
+  const value = text.slice(start, end);
+  return isPlaceholder(value) || isCode(before, value + (/^\S{0,200}/.exec(text.slice(end, end + 200))?.[0] ?? ""));
+}
+
 /** Replaces keys, tokens and passwords with a mark. A text stored under a name such as `password` goes whole. */
 export async function withoutSecrets(text: string, key = ""): Promise<string> {
   if (text !== "" && secretKey.test(key)) return mark;
   const matches = patterns.flatMap((pattern) => [...text.matchAll(pattern)]);
-  const spans = [...(await presetSpans(text)), ...matches.map((match) => match.indices?.at(-1) as Span)];
+  const found = matches.map((match) => match.indices?.at(-1) as Span);
+  const spans = [...(await presetSpans(text)), ...found.filter((span) => !standsForSecret(text, span))];
   let clean = "";
   let done = 0;
   for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {

@@ -38,7 +38,7 @@ function section({ name, args, summary, about, flags, examples }) {
 }
 
 test("the manual's reference is the program's own (run with -u to write it again)", async () => {
-  const commands = (await allCommands()).filter((command) => command.run);
+  const commands = (await allCommands()).filter((command) => command.run || !command.subcommands);
   const blocks = [
     heading.trim(),
     "### Every command",

@@ -4,7 +4,7 @@ import { flag } from "../flags.ts";
 
 export const command = defineCommand({
   args: "[text...]",
-  about: "It loads no model, so it suits hooks. With no text, it reads standard input.",
+  about: "It loads no model. With no text, it reads standard input.",
   flags: { ...eventFlags, noLearn: flag.toggle("Keep it from every language model") },
   examples: [
     'ingat record "I moved to Lyon last week." --scope user_id=ana',
