@@ -56,15 +56,15 @@ export function readToolCall(event: { type?: string; payload?: unknown }): ToolC
 }
 
 /** The call on one line, such as `Bash: npm test`. */
-export function callLabel(call: Pick<ToolCall, "name" | "arguments">): string {
+export function callLabel(call: Pick<ToolCall, "name" | "arguments">, length = bounds.label): string {
   const given = commandOf(call) ?? JSON.stringify(call.arguments);
-  return given === "{}" ? call.name : `${call.name}: ${excerpt(given, bounds.label).replace(/\s+/g, " ")}`;
+  return given === "{}" ? call.name : `${call.name}: ${excerpt(given, length).replace(/\s+/g, " ")}`;
 }
 
 /** The command line, if the call runs one. */
 export function commandOf({ arguments: given }: Pick<ToolCall, "arguments">): string | undefined {
   const command = isJsonObject(given) ? (given.command ?? given.cmd) : undefined;
-  if (Array.isArray(command)) return command.join(" ");
+  if (Array.isArray(command)) return command.join(" ").replace(/^\S*sh -l?c /, "");
   return typeof command === "string" ? command : undefined;
 }
 
