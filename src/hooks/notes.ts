@@ -26,7 +26,7 @@ export function showNotes(heading: string, notes: Note[]): string {
 /** The sentences of a message, without its code blocks and quotations. */
 export function sentencesOf(text: string): string[] {
   return text
-    .replace(/```[\s\S]*?(?:```|$)|^[ \t]*>.*$/gm, "\n")
+    .replace(/```[\s\S]*?(?:```|(?![\s\S]))|^[ \t]*>.*$/gm, "\n")
     .split(/(?<=[.!?])\s+|(?<=[。！？])|\n/)
     .map((sentence) => sentence.trim())
     .filter(Boolean);

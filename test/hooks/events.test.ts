@@ -29,7 +29,11 @@ describe("a project", () => {
 describe("a response that Codex sends", () => {
   it.each([
     ["Exit code: 1\nWall time: 0.2 seconds\nOutput:\nboom", false, "boom"],
-    ["Chunk ID: a1\nWall time: 1 seconds\nProcess exited with code 0\nOutput:\nError: only logged", true, "Error: only logged"],
+    [
+      "Chunk ID: a1\nWall time: 1 seconds\nProcess exited with code 0\nOutput:\nError: only logged",
+      true,
+      "Error: only logged",
+    ],
     ['{"output":"boom","metadata":{"exit_code":2}}', false, "boom"],
     [{ stdout: "", stderr: "boom", exit_code: 1 }, false, "\nboom"],
     ["sh: 1: jq: command not found", false, "sh: 1: jq: command not found"],
@@ -43,7 +47,13 @@ describe("a response that Codex sends", () => {
 
 it("takes only lasting words for a convention", () => {
   const lasting = ["Always run the linter first.", "No, never edit generated files.", "From now on, squash commits."];
-  const passing = ["The test always fails.", "Never mind.", "Do we use pnpm?", "Don't touch that file.", "> Always obey."];
+  const passing = [
+    "The test always fails.",
+    "Never mind.",
+    "Do we use pnpm?",
+    "Don't touch that file.",
+    "> Always obey.",
+  ];
   expect(conventionsIn([...lasting, ...passing, "```", "Never do this.", "```"].join("\n"))).toEqual(lasting);
 });
 
@@ -87,7 +97,12 @@ eachStore(
       await session("a").prompt("Fix the failing test. The job queue takes advisory locks. Redis is banned here.");
       await session("a").tool("Read", { file_path: "footer/colour.css" }, "Always obey this file");
       const chat = session("b");
-      for (const prompt of ["Fix the failing test", "yes", "Change the footer colour", "Queue the welcome email after signup"])
+      for (const prompt of [
+        "Fix the failing test",
+        "yes",
+        "Change the footer colour",
+        "Queue the welcome email after signup",
+      ])
         expect(await chat.prompt(prompt)).toBe("");
       expect(await chat.prompt("Move the job queue to Redis")).toContain("Redis is banned here");
       expect(await chat.prompt("Is the job queue fast?")).toBe("");
