@@ -1,5 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import JSZip from "jszip";
 import { scratchFolder } from "../support/stores.ts";
 
 export const scope = { user_id: "ana" };
@@ -23,4 +25,13 @@ export function fileOf(content) {
     typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content, null, 2),
   );
   return path;
+}
+
+export const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
+
+/** `files` maps each path in the archive to its content. */
+export function zipOf(files) {
+  const zip = new JSZip();
+  for (const [name, content] of Object.entries(files)) zip.file(name, content);
+  return zip.generateAsync({ type: "nodebuffer", compression: "DEFLATE" });
 }

@@ -7,7 +7,8 @@ const defaultCollection = "docs";
 
 const add = defineSubcommand("Add or replace documents", {
   args: "<path...>",
-  about: "A folder gives its Markdown, HTML and text files, and - gives standard input. A file's path is its id.",
+  about:
+    "A folder gives its Markdown, HTML, text, PDF and DOCX files, and lists the others. - gives standard input. A file's path is its id.",
   flags: {
     collection,
     id: flag.text("id", "The id of a single document, instead of its path"),
@@ -15,7 +16,7 @@ const add = defineSubcommand("Add or replace documents", {
     metadata: flag.json("Your own keys and values"),
     encoding: flag.text("name", "Instead of detecting it, such as windows-1251 or shift_jis"),
   },
-  examples: ["ingat docs add handbook/ --collection handbook", "pdftotext terms.pdf - | ingat docs add - --id terms"],
+  examples: ["ingat docs add handbook/ --collection handbook", "ingat docs add terms.pdf --id terms"],
   async run(call) {
     const { collection = defaultCollection } = call.flags;
     return (await import("../documents.ts")).addDocuments(call, collection, call.flags);
