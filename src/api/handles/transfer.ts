@@ -36,7 +36,12 @@ export async function importRecords(
     addRecords: (records, how) => callsTo(transport, bank)("import", { records, ...how, signal }),
     isFollowed: (scope, id) => isFollowed(callsTo(transport, bank, scope), id),
     async *readMemoryBank(remote, settings) {
-      yield* (await import("../../memory-bank/importer.ts")).readMemoryBank(remote, settings);
+      const { readMemoryBank } = await import("../../memory-bank/importer.ts");
+      const { proxiedFetch } = await import("../../models/proxy.ts");
+      yield* readMemoryBank(remote, {
+        ...settings,
+        fetch: (url, init = {}) => proxiedFetch(new URL(String(url)), init),
+      });
     },
   };
   return runImport(destination, source, options);
