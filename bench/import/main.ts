@@ -6,7 +6,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { checkChatGpt } from "./chatgpt.ts";
+import { checkSamples } from "./samples.ts";
 
 const { values } = parseArgs({ options: { rows: { type: "string", default: "10000" }, data: { type: "string" } } });
 const sizes = [Number(values.rows), 10 * Number(values.rows)];
@@ -42,7 +42,7 @@ function measure(step, store, file, rows) {
 }
 
 try {
-  await checkChatGpt(folder, values.data);
+  await checkSamples(folder, values.data);
   const steps = {
     ...Object.fromEntries(
       Object.entries(formats).map(([name, format]) => [

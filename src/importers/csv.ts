@@ -1,7 +1,7 @@
 import { pipeline, Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
-import { aliases, ownerKeys, plainName, refusal } from "./fields.ts";
+import { aliases, ownerKeys, plainName, refusal, UnknownFormat } from "./fields.ts";
 import type { Row } from "./types.ts";
 
 const delimiters = [",", ";", "\t", "|"];
@@ -50,14 +50,26 @@ function findHeader(head: string): Header {
     }
   }
   if (!best) {
-    throw refusal(
-      "The file is neither JSON nor a table whose header has a column named content, text, message or memory.",
+    const opening = JSON.stringify(head.trim().split("\n", 1)[0]?.slice(0, 80));
+    throw new UnknownFormat(
+      `The file opens with ${opening}, and has no column named content, text, message or memory.`,
     );
   }
   const { names, line } = best;
   const twice = names.find((name, i) => name && names.findIndex((other) => plainName(other) === plainName(name)) < i);
   if (twice) throw refusal(`Line ${line}: the header has the column "${twice}" twice.`);
   return best;
+}
+
+/** A heading such as "# Memory" would pass for the header of one column, so this asks for more. */
+export function isTable(head: string): boolean {
+  try {
+    const { names, line } = findHeader(head);
+    const known = names.filter((name) => knownNames.has(plainName(name)));
+    return names[0] !== "" && (known.length > 1 || (line === 1 && !/^\W/.test(names[0] ?? "")));
+  } catch {
+    return false;
+  }
 }
 
 /** Drops the lines above the header, where a stray quotation mark must not open a cell. */

@@ -20,10 +20,14 @@ export class Dates {
   #shownBy = "";
   #unsettled: Unsettled | undefined;
   #surveying = false;
+  readonly #zone: Intl.DateTimeFormat | undefined;
+  /** Whether a time of day came with no zone, and none was given for it. */
+  assumedUtc = false;
 
-  constructor(order: Order | undefined) {
-    this.#order = order;
-    this.#given = order !== undefined;
+  constructor({ dateOrder, timeZone }: { dateOrder?: Order; timeZone?: string } = {}) {
+    this.#order = dateOrder;
+    this.#given = dateOrder !== undefined;
+    this.#zone = timeZone ? new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }) : undefined;
   }
 
   /** During `pass`, an ambiguous date waits for a later row to settle it. */
@@ -34,21 +38,33 @@ export class Dates {
     if (this.#unsettled && !this.#order) throw this.#unsettled;
   }
 
-  /** As ISO 8601. A time with no zone is UTC. */
+  /** As ISO 8601. */
   read(value: Json | Date | undefined, line: number): string | undefined {
     if (value === undefined || value === null) return undefined;
     const text = (typeof value === "object" ? JSON.stringify(value).replaceAll('"', "") : String(value)).trim();
     if (text === "") return undefined;
-    const time = parseTime(text) ?? parseTime(fromNumber(text) ?? this.#fromWords(text, line) ?? "");
+    const iso = parseTime(text) ? text : (fromNumber(text) ?? this.#fromWords(text, line) ?? "");
+    const time = parseTime(iso);
+    if (time && typeof iso === "string" && !/:.*[Zz+-]/.test(iso)) return this.#inZone(time.ms, iso.includes(":"));
     if (time) return formatTime(time.ms, time.offset);
     throw refusal(`"${text.slice(0, longest)}" cannot be read as a time. Write it as 2026-05-04T09:30:00Z.`);
+  }
+
+  /** `wall` is what the clock showed, counted as if in UTC. */
+  #inZone(wall: number, hasClock: boolean): string {
+    const zone = this.#zone;
+    this.assumedUtc ||= hasClock && !zone;
+    const offsetAt = (ms: number) =>
+      parseTime(`2000-01-01T00:00${/[+-]\d\d:\d\d/.exec(zone?.format(ms) ?? "") ?? "Z"}`)?.offset ?? 0;
+    const offset = zone ? offsetAt(wall - offsetAt(wall) * 60_000) : 0;
+    return formatTime(wall - offset * 60_000, offset);
   }
 
   #fromWords(given: string, line: number): string | undefined {
     if (given.length > longest) return undefined;
     const text = given.replace(/\s+/g, " ");
     const [, first, separator, second] = numericDate.exec(text) ?? [];
-    const parsers = separator ? [byOrder[this.#orderOf(text, Number(first), Number(second), line)]] : byMonthName;
+    const parsers = separator ? [byOrder[this.orderOf(text, Number(first), Number(second), line)]] : byMonthName;
     for (const parser of parsers) {
       const [found] = parser.parse(text, longAgo);
       if ((found?.start.get("year") ?? 0) < 1900) continue;
@@ -59,12 +75,17 @@ export class Dates {
       if (separator && part("day") !== Number(parser === byOrder.dmy ? first : second)) continue;
       const clock = certain("hour") ? (["hour", "minute", "second", "millisecond"] as const).map(part) : [];
       const offset = certain("timezoneOffset") ? part("timezoneOffset") : 0;
-      return formatTime(Date.UTC(part("year"), part("month") - 1, part("day"), ...clock) - offset * 60_000, offset);
+      const iso = formatTime(
+        Date.UTC(part("year"), part("month") - 1, part("day"), ...clock) - offset * 60_000,
+        offset,
+      );
+      return certain("timezoneOffset") ? iso : iso.slice(0, clock.length > 0 ? -1 : 10);
     }
     return undefined;
   }
 
-  #orderOf(text: string, first: number, second: number, line: number): Order {
+  /** Of a date whose first two numbers are these. */
+  orderOf(text: string, first: number, second: number, line: number): Order {
     const shown = first > 12 === second > 12 ? undefined : first > 12 ? "dmy" : "mdy";
     const advice = "Say which with --date-order dmy or --date-order mdy.";
     if (shown && !this.#order) [this.#order, this.#shownBy] = [shown, `"${text}" on line ${line}`];
@@ -86,7 +107,9 @@ function fromNumber(text: string): string | Date | undefined {
   if (!/^\d{1,19}([.,]\d+)?$/.test(text)) return undefined;
   const number = Number(text.replace(",", "."));
   if (number >= 20_000 && number < 80_000)
-    return new Date(spreadsheetEpoch + Math.round(number * (dayMs / 1000)) * 1000);
+    return new Date(spreadsheetEpoch + Math.round(number * (dayMs / 1000)) * 1000)
+      .toISOString()
+      .slice(0, Number.isInteger(number) ? 10 : -1);
   const perSecond = [1, 1e3, 1e6, 1e9].find((unit) => number / unit >= 1e8 && number / unit < 1e11);
   return perSecond === undefined ? undefined : new Date(Math.round((number / perSecond) * 1000));
 }

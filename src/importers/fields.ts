@@ -9,8 +9,8 @@ export const aliases = {
   session: ["sessionid", "session", "conversationid", "threadid", "chatid"],
   type: ["eventtype", "type"],
   role: ["role"],
-  speaker: ["speaker", "name", "author", "sender"],
-  time: ["createdat", "createtime", "timestamp", "created", "datetime", "sentat", "date", "time"],
+  speaker: ["speaker", "name", "author", "sender", "sendername", "from", "username", "user"],
+  time: ["createdat", "createtime", "timestamp", "created", "datetime", "sentat", "date", "time", "ts", "timestampms"],
   updated: ["updatedat", "updatetime"],
   expires: ["expirationdate"],
   topics: ["categories"],
@@ -35,6 +35,33 @@ export class Unsettled extends IngatError {
   constructor(message: string) {
     super("invalid_input", message);
   }
+}
+
+const formatsRead =
+  "Ingat reads the exports of ChatGPT, Claude, Slack, Telegram, WhatsApp, mem0, the MCP memory server and Ingat; the transcripts of Claude Code and Codex; Markdown memory files; and messages as JSON, CSV or labelled lines.";
+
+/** A whole file that is in no format that we read. `found` says what it holds instead. */
+export class UnknownFormat extends IngatError {
+  readonly found: string;
+
+  constructor(found: string, listsFormats = true) {
+    super("invalid_input", listsFormats ? `${found} ${formatsRead}` : found);
+    this.found = found;
+  }
+}
+
+/** A row that is neither a message nor a memory. */
+export class UnknownShape extends IngatError {
+  constructor(message: string) {
+    super("invalid_input", message);
+  }
+}
+
+export function objectOf(value: unknown): JsonObject {
+  if (isJsonObject(value)) return value;
+  throw new UnknownShape(
+    `Expected an object with a role and content, not ${String(JSON.stringify(value)).slice(0, 40)}.`,
+  );
 }
 
 /** A row's fields. Those that nobody takes become its metadata, so nothing is lost. */
@@ -73,6 +100,11 @@ export class Fields {
     if (value === undefined || typeof value === "string") return value?.trim() || undefined;
     if (Number.isSafeInteger(value)) return String(value);
     throw refusal(`${JSON.stringify(value).slice(0, 40)} cannot be read exactly as ${spelled}. Write it as a string.`);
+  }
+
+  /** Of the fields that nobody has taken. */
+  names(): string[] {
+    return [...this.#left.values()].map(([name]) => name);
   }
 
   metadata(): JsonObject {

@@ -4,10 +4,32 @@ import { jsonParser, type Token } from "stream-json/core/parser.js";
 import { IngatError, messageOf } from "../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
 import { aliases, ownerKeys, plainName, refusal } from "./fields.ts";
+import { isTelegramChat } from "./formats/telegram.ts";
 import type { Row } from "./types.ts";
 
 /** A list under one of these keys of the outermost object holds the rows, as in mem0's `{ "results": […] }`. */
-const listKeys = new Set(["results", "memories", "conversations", "sessions", "events", "data", "items", "rows"]);
+const listKeys = new Set([
+  "results",
+  "memories",
+  "conversations",
+  "sessions",
+  "events",
+  "data",
+  "items",
+  "rows",
+  "entities",
+  "relations",
+]);
+
+/** In characters: the most that is held at once, be it a line, a conversation or a file that is not streamed. */
+export const longestValue = 200_000_000;
+
+const longestWait = 10_000_000;
+
+const tooLong = (line: number) =>
+  new IngatError("too_large", `Line ${line}: one row is over ${longestValue / 1e6} MB.`);
+
+export const opensAsJson = (head: string) => /^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head);
 
 const rowKeys = new Set([...aliases.text, ...aliases.memory, "role", "messages", "mapping", "record"]);
 const inheritedKeys = new Set([...aliases.session, ...ownerKeys.map(plainName)]);
@@ -21,10 +43,23 @@ function within(outer: JsonObject, row: unknown): unknown {
   return isJsonObject(row) && ids.length > 0 ? { ...Object.fromEntries(ids), ...row } : row;
 }
 
-function rowsIn(value: unknown): unknown[] {
-  if (!isJsonObject(value) || isRow(value)) return [value];
-  const list = Object.entries(value).find(([key, list]) => listKeys.has(key) && Array.isArray(list))?.[1];
-  return Array.isArray(list) ? list.map((row) => within(value, row)) : [value];
+const idsIn = (outer: JsonObject) => Object.keys(outer).filter((key) => inheritedKeys.has(plainName(key)));
+
+function* rowsIn(value: unknown, line: number): Generator<Row> {
+  const outer = isJsonObject(value) && !isRow(value) ? value : {};
+  const lists = Object.entries(outer).flatMap(([key, list]) =>
+    listKeys.has(key) && Array.isArray(list) ? [list] : [],
+  );
+  if (lists.length === 0) return yield { line, value };
+  for (const row of lists.flat()) yield { line, value: within(outer, row) };
+  yield pageOf(outer, lists.flat().length, line);
+}
+
+function pageOf({ count, total, next, has_more: more }: JsonObject, rows: number, line: number): Row {
+  return {
+    line,
+    page: { rows, count: [count, total].find((each) => typeof each === "number"), hasNext: Boolean(next || more) },
+  };
 }
 
 function parses(line: string): boolean {
@@ -60,7 +95,7 @@ async function* readLines(text: AsyncIterable<string>): AsyncGenerator<Row> {
     // Files that were joined keep their byte-order marks, which count as space here.
     const json = open.trim();
     try {
-      if (json !== "") yield* rowsIn(JSON.parse(json)).map((value) => ({ line, value }));
+      if (json !== "") yield* rowsIn(JSON.parse(json), line);
     } catch (error) {
       yield { line, problem: `The line is not JSON: ${messageOf(error)}` };
     }
@@ -70,6 +105,7 @@ async function* readLines(text: AsyncIterable<string>): AsyncGenerator<Row> {
   for await (const pieces of linePieces(text)) {
     for (const piece of pieces) {
       open += piece;
+      if (open.length > longestValue) throw tooLong(line);
       if (piece.endsWith("\n")) yield* close();
     }
   }
@@ -82,25 +118,48 @@ async function* readValues(text: AsyncIterable<string>): AsyncGenerator<Row> {
   const outer = new Assembler();
   const item = new Assembler();
   let inList = false;
-  let hadList = false;
+  /** Of the outermost value's lists: how many rows they had, and how many ids stood before them. */
+  let listed: { rows: number; ids: number } | undefined;
+  /** An owner's id may come after its rows, as when keys are sorted, so a short list waits for its object to end. */
+  let waiting: { line: number; value: unknown }[] | undefined;
+  let held = 0;
   let line = 1;
   let startLine = 1;
 
   const around = () => (!outer.done && isJsonObject(outer.current) ? outer.current : {});
-  const opensList = () => outer.done || (outer.depth === 1 && listKeys.has(outer.key ?? "") && !isRow(around()));
+  const inChat = () => !outer.done && outer.key === "messages" && isTelegramChat(around());
+  const opensList = () =>
+    outer.done || inChat() || (outer.depth === 1 && listKeys.has(outer.key ?? "") && !isRow(around()));
+
+  function* release(rows: { line: number; value: unknown }[], beside: JsonObject): Generator<Row> {
+    [waiting, held] = [undefined, 0];
+    for (const { line, value } of rows) yield { line, value: within(beside, value) };
+  }
 
   function* take(token: Token): Generator<Row> {
     if (inList) {
       inList = !(item.done && token.name === "endArray");
       if (item.done) startLine = line;
-      if (inList && item.consume(token).done) yield { line: startLine, value: within(around(), item.current) };
+      if (!inList || !item.consume(token).done) return;
+      if (listed) listed.rows++;
+      // A chat can be years long, so each of its messages is a row, as a chat of one message.
+      const row = { line: startLine, value: inChat() ? { ...around(), messages: [item.current] } : item.current };
+      waiting?.push(row);
+      if (waiting && held < longestWait) return;
+      yield* release(waiting ?? [row], around());
     } else if (token.name === "startArray" && opensList()) {
       inList = true;
-      hadList = true;
+      if (!listed && !outer.done && !inChat()) waiting = [];
+      listed ??= { rows: 0, ids: idsIn(around()).length };
     } else {
-      if (outer.done) [startLine, hadList] = [line, false];
+      if (outer.done) [startLine, listed] = [line, undefined];
       if (!outer.consume(token).done) return;
-      if (!hadList || isRow(outer.current as JsonObject)) yield { line: startLine, value: outer.current };
+      const value = outer.current as JsonObject;
+      const late = listed && !waiting && idsIn(value)[listed.ids];
+      yield* release(waiting ?? [], value);
+      if (!listed || isRow(value)) return yield { line: startLine, value };
+      if (late) throw refusal(`Line ${line}: ${late} comes after the rows that it is about. Move it before them.`);
+      yield pageOf(value, listed.rows, line);
     }
   }
   function* feed(piece: string | typeof none): Generator<Row> {
@@ -111,6 +170,8 @@ async function* readValues(text: AsyncIterable<string>): AsyncGenerator<Row> {
   try {
     for await (const pieces of linePieces(text)) {
       for (const piece of pieces) {
+        held += piece.length;
+        if (held > longestValue) throw tooLong(startLine);
         yield* feed(piece);
         if (piece.endsWith("\n")) line++;
       }

@@ -7,8 +7,6 @@ import type { Settings } from "./types.ts";
 export class Owners {
   readonly #settings: Settings;
   #onlyUser: string | undefined;
-  /** Whether any row so far had an owner. */
-  found = false;
 
   constructor(settings: Settings) {
     this.#settings = settings;
@@ -22,13 +20,11 @@ export class Owners {
     if (scope && !scopeKeys) {
       this.#refuseSecondUser(idOf("user_id", true), line);
       if (idOf("user_id", true) === scope.user_id) idOf("user_id");
-      this.found = true;
       return scope;
     }
     const keys = scopeKeys ?? ownerKeys.filter((key) => idOf(key, true) !== undefined).slice(0, 1);
     const pairs = keys.map((key) => [key, idOf(key)]).filter(([, id]) => id !== undefined);
     if (pairs.length === 0 && !scope) throw new Ownerless(`The row has no ${(scopeKeys ?? ["user_id"]).join(" or ")}.`);
-    this.found = true;
     return checkScope({ ...scope, ...Object.fromEntries(pairs) });
   }
 
@@ -36,11 +32,13 @@ export class Owners {
   #refuseSecondUser(user: string | undefined, line: number): void {
     this.#onlyUser ??= user;
     if (user === undefined || user === this.#onlyUser) return;
-    throw new Unsettled(
+    throw new SecondUser(
       `Line ${line}: there are several users ("${this.#onlyUser}", "${user}"), and --scope would mix them. Leave it out, or add --scope-keys user_id, to give each their own.`,
     );
   }
 }
+
+export class SecondUser extends Unsettled {}
 
 export class Ownerless extends IngatError {
   constructor(message: string) {

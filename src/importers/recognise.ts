@@ -1,36 +1,37 @@
 import { asIngatError, throwIfAborted } from "../core/errors.ts";
-import { digest } from "../core/ids.ts";
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../core/json.ts";
-import { chatGptConversation } from "./chatgpt.ts";
+import { eventInputShape } from "../core/event.ts";
+import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { parse } from "../core/shapes.ts";
+import { Conversations, messageLists } from "./conversations.ts";
 import type { Dates } from "./dates.ts";
-import { ExportCheck, isHeader } from "./export-check.ts";
-import { aliases, Fields, ownerKeys, plainName, refusal, Unsettled } from "./fields.ts";
-import { factOf } from "./mem0.ts";
-import { MessageIds } from "./message-ids.ts";
-import { eventOf } from "./messages.ts";
-import { Ownerless, Owners } from "./owners.ts";
-import type { Destination, ImportFormat, Piece, Row, Settings } from "./types.ts";
+import { aliases, Fields, objectOf, UnknownFormat, UnknownShape, Unsettled } from "./fields.ts";
+import { chatGptConversation, isChatGptConversation } from "./formats/chatgpt.ts";
+import { claudeConversation, claudeMemories, isClaudeConversation } from "./formats/claude.ts";
+import { ExportCheck, isExported } from "./formats/ingat.ts";
+import { markdownFacts } from "./formats/markdown.ts";
+import { graphFindings, isGraphRow } from "./formats/mcp-memory.ts";
+import { factOf } from "./formats/mem0.ts";
+import { isSlackMessage, slackMessage } from "./formats/slack.ts";
+import { telegramChats, telegramMessage } from "./formats/telegram.ts";
+import { type Host, hostOf, readTranscript } from "./formats/transcripts.ts";
+import { objectsIn } from "./loose.ts";
+import { memoryRecord } from "./memories.ts";
+import { Ownerless } from "./owners.ts";
+import type { Reading } from "./reading.ts";
+import type { Finding, Piece, Row } from "./types.ts";
 
-const messageLists = ["messages", "chatmessages", "turns"];
-
-interface Conversation {
-  fields: Fields;
-  session: string;
-  /** False when the session was made up from how it opens. */
-  named: boolean;
-  time: string | undefined;
-}
-
-/** Turns rows into events and records, by what each row holds. */
+/** Turns the rows of one file, named `file`, into events and records, by what each row holds. */
 export async function* recognise(
   rows: AsyncIterable<Row>,
-  settings: Settings,
+  file: string,
   dates: Dates,
-  { exportVersion }: Destination,
+  reading: Reading,
 ): AsyncGenerator<Piece> {
-  const owners = new Owners(settings);
-  const ids = new MessageIds();
+  const { settings, owners, notes } = reading;
+  const conversations = new Conversations(dates, reading, attempt);
   let ownerless: Ownerless | undefined;
+  let unknown: UnknownShape | undefined;
+  let hasRead = false;
 
   function attempt(line: number, where: string, make: () => Piece[]): Piece[] {
     try {
@@ -38,78 +39,96 @@ export async function* recognise(
     } catch (error) {
       if (error instanceof Unsettled) throw error;
       if (error instanceof Ownerless) ownerless ??= error;
-      ids.noteRefused();
+      if (error instanceof UnknownShape) unknown ??= error;
+      conversations.noteRefused();
       return [{ line, problem: where + asIngatError(error).message }];
     }
   }
 
-  function message(fields: Fields, line: number, format: ImportFormat, around?: Conversation): Piece {
-    const scope = owners.scopeOf(fields, around?.fields, line);
-    const event = eventOf(fields, dates, line);
-    const inSession = around?.named || (event.session ?? settings.session) !== undefined;
-    event.session ??= around?.session ?? settings.session;
-    event.time ??= around?.time;
-    if (event.id !== undefined) event.id = around ? digest(around.session, event.id) : event.id;
-    else if (inSession || event.time !== undefined) event.id = ids.byContent(scope, event);
-    else {
-      const { placeId, ...both } = ids.byPlace(scope, event);
-      return { line, format, scope, event: { ...event, ...both }, placeId };
-    }
-    return { line, format, scope, event };
-  }
-
-  /** From how it opens, so that a conversation that has grown keeps its ids, and its erased turns stay erased. */
-  function sessionOf(fields: Fields, messages: Json[]): string {
-    const roles = messages.map((each) => (isJsonObject(each) ? new Fields(each).word(aliases.role) : ""));
-    const opening = messages.slice(0, roles.findIndex((role) => role !== "system" && role !== "developer") + 2);
-    const heading = [aliases.time, ...ownerKeys.map((key) => [plainName(key)])].map(
-      (names) => fields.peek(names) ?? null,
-    );
-    return ids.numbered(digest(canonicalJson([heading, opening])));
-  }
-
-  function conversation(value: JsonObject, line: number, format: ImportFormat): Piece[] {
-    const fields = new Fields(value);
-    const messages = fields.take(messageLists) as Json[];
-    const name = fields.name([...aliases.session, "id", "uuid"]) ?? settings.session;
-    const session = name ?? sessionOf(fields, messages);
-    const around = { fields, session, named: name !== undefined, time: dates.read(fields.take(aliases.time), line) };
-    return messages.flatMap((each, i) =>
-      attempt(line, `Message ${i + 1}: `, () => [message(new Fields(objectOf(each)), line, format, around)]),
-    );
+  function pieceOf(finding: Finding, line: number, row: JsonObject = {}): Piece {
+    const { format } = finding;
+    const scope = (!settings.scope && finding.home) || owners.scopeOf(new Fields(row), undefined, line);
+    if ("memory" in finding) return { line, format, record: memoryRecord(finding.memory, scope) };
+    parse(eventInputShape, finding.event, "The message");
+    return { line, format, scope, event: finding.event, hasOwnId: true };
   }
 
   function piecesOf(given: unknown, line: number): Piece[] {
-    const value = objectOf(Array.isArray(given) ? { messages: given } : given);
-    if (isJsonObject(value.mapping)) return conversation(chatGptConversation(value), line, "chatgpt");
-    const fields = new Fields(value);
-    if (Array.isArray(fields.peek(messageLists))) return conversation(value, line, "messages");
+    const row = objectOf(Array.isArray(given) ? { messages: given } : given);
+    const found = (findings: Finding[], from = row) => findings.map((finding) => pieceOf(finding, line, from));
+    const each = (messages: unknown, read: (message: JsonObject) => Finding[]) =>
+      objectsIn(messages).flatMap((message) => attempt(line, "", () => found(read(message), message)));
+
+    if (isChatGptConversation(row)) {
+      const pieces = conversations.read(chatGptConversation(row, notes), line, "chatgpt");
+      const learn = row.is_do_not_remember !== true;
+      if (!learn) notes.count("Conversations marked not to be remembered, stored but never learned from");
+      return pieces.map((piece) => ({ ...piece, hasOwnId: true, learn }));
+    }
+    if (isClaudeConversation(row)) return conversations.read(claudeConversation(row, notes), line, "claude");
+    const remembered = claudeMemories(row)?.flatMap((markdown) => markdownFacts(markdown));
+    if (remembered) return found(remembered.map(({ memory }) => ({ format: "claude", memory })));
+    const chats = telegramChats(row);
+    if (chats)
+      return chats.flatMap((chat) => each(chat.messages, (one) => telegramMessage(one, chat, line, dates, reading)));
+    if (isSlackMessage(row)) return found(slackMessage(row, file, reading));
+    if (objectsIn(row.messages).some(isSlackMessage))
+      return each(row.messages, (one) => slackMessage(one, file, reading));
+    if (isGraphRow(row)) return found(graphFindings(row));
+
+    const fields = new Fields(row);
+    if (Array.isArray(fields.peek(messageLists))) return conversations.read(row, line, "messages");
     if (fields.peek(aliases.text) !== undefined || fields.peek(aliases.memory) === undefined)
-      return [message(fields, line, "messages")];
+      return [conversations.message(row, line, "messages")];
     return [{ line, format: "mem0", record: factOf(fields, owners.scopeOf(fields, undefined, line), dates, line) }];
   }
 
   let check: ExportCheck | undefined;
-  for await (const row of rows) {
+  function* take(row: Row): Generator<Piece> {
+    if ("page" in row) return reading.pages.add(row.page);
+    if ("finding" in row) return yield* attempt(row.line, "", () => [pieceOf(row.finding, row.line)]);
+    if (!check && "value" in row && isExported(row.value)) check = new ExportCheck(settings, reading.exportVersion);
+    if (check) return yield* check.take(row);
+    if ("value" in row) return yield* attempt(row.line, "", () => piecesOf(row.value, row.line));
+    conversations.noteRefused();
+    yield row;
+  }
+
+  const { host, all } = await peekHost(rows);
+  for await (const row of host ? readTranscript(host, all, reading) : all) {
     throwIfAborted(settings.signal);
-    if (!check && "value" in row && isExported(row.value)) check = new ExportCheck(settings, exportVersion);
-    if (check) yield* check.take(row);
-    else if ("value" in row) yield* attempt(row.line, "", () => piecesOf(row.value, row.line));
-    else {
-      ids.noteRefused();
-      yield row;
+    for (const piece of take(row)) {
+      hasRead ||= !("problem" in piece);
+      yield piece;
     }
   }
   check?.finish();
-  if (ownerless && !owners.found) throw ownerless;
+  if (!hasRead && ownerless) throw ownerless;
+  if (!hasRead && unknown) throw new UnknownFormat(unknown.message);
+  if (dates.assumedUtc)
+    notes.add("Times that name no zone were read as UTC. To read them in another, use --time-zone.");
 }
 
-/** An export that lost its header must not be read as messages. */
-function isExported(value: unknown): boolean {
-  return isHeader(value) || (isJsonObject(value) && typeof value.record === "string" && isJsonObject(value.scope));
-}
-
-function objectOf(value: unknown): JsonObject {
-  if (isJsonObject(value)) return value;
-  throw refusal(`Expected an object with a role and content, not ${String(JSON.stringify(value)).slice(0, 40)}.`);
+/** A transcript can open with many lines of bookkeeping, each of which has a `type`. */
+export async function peekHost(rows: AsyncIterable<Row>): Promise<{ host?: Host; all: AsyncGenerator<Row> }> {
+  const iterator = rows[Symbol.asyncIterator]();
+  const peeked: Row[] = [];
+  let host: Host | undefined;
+  while (!host && peeked.length < 100) {
+    const { done, value: row } = await iterator.next();
+    if (done) break;
+    peeked.push(row);
+    if ("problem" in row) continue;
+    if (!("value" in row) || !isJsonObject(row.value) || typeof row.value.type !== "string") break;
+    host = hostOf(row.value);
+  }
+  async function* all(): AsyncGenerator<Row> {
+    try {
+      yield* peeked;
+      for (let next = await iterator.next(); !next.done; next = await iterator.next()) yield next.value;
+    } finally {
+      await iterator.return?.();
+    }
+  }
+  return { host, all: all() };
 }

@@ -1,8 +1,10 @@
 import { messageOf } from "../core/errors.ts";
-import { isJsonObject, own } from "../core/json.ts";
+import { own } from "../core/json.ts";
 import { limits } from "../core/limits.ts";
 import { groupBy } from "../core/lists.ts";
 import { scopeKey } from "../core/scope.ts";
+import { objectIn } from "./loose.ts";
+import { Notes } from "./notes.ts";
 import { settleOverlaps } from "./overlap.ts";
 import type { Destination, ImportReport, Outcome, Piece, Settings } from "./types.ts";
 
@@ -24,8 +26,20 @@ const countedAs: Record<string, Counted> = {
 
 function counterOf(piece: Sendable): Counted | undefined {
   if ("event" in piece) return "events";
-  const kind = isJsonObject(piece.record) && piece.record.record;
+  const { record: kind, field } = objectIn(piece.record);
+  // An export counts these, but to anyone else an entity's name and type are no memories.
+  if (piece.format !== "ingat" && typeof field === "string" && field.startsWith("@")) return undefined;
   return typeof kind === "string" ? own(countedAs, kind) : undefined;
+}
+
+/** The store names an id that it holds with other text, as after an edit in the app. */
+function isOtherVersion(piece: Sendable, outcome: Outcome): boolean {
+  return (
+    "event" in piece &&
+    piece.hasOwnId === true &&
+    typeof outcome === "object" &&
+    outcome.problem.includes(`"${piece.event.id}" belongs`)
+  );
 }
 
 /** Stores pieces a batch at a time, and counts what became of them. */
@@ -43,17 +57,23 @@ export async function sendPieces(
     notes: [],
   };
 
-  function refuse(line: number, message: string): void {
+  const notes = new Notes();
+
+  function refuse({ file, line }: Piece, message: string): void {
+    const problem = { ...(file && { file }), line, message };
     report.skipped.refused++;
-    if (report.problems.length < problemsListed) report.problems.push({ line, message });
-    onProblem?.({ line, message });
+    if (report.problems.length < problemsListed) report.problems.push(problem);
+    onProblem?.(problem);
   }
 
   function tally(sent: Sendable[], outcomes: Outcome[]): void {
     for (const [i, piece] of sent.entries()) {
       const outcome = outcomes[i] as Outcome;
       const counter = counterOf(piece);
-      if (typeof outcome === "object") refuse(piece.line, outcome.problem);
+      if (isOtherVersion(piece, outcome)) {
+        report.skipped.existing++;
+        notes.count("Messages that are stored in another version, which stands");
+      } else if (typeof outcome === "object") refuse(piece, outcome.problem);
       else if (counter && outcome === "added") report.added[counter]++;
       else if (counter && outcome !== "added") report.skipped[outcome]++;
     }
@@ -61,12 +81,12 @@ export async function sendPieces(
 
   async function send(batch: Sendable[]): Promise<void> {
     const messages = batch.filter((piece) => "event" in piece);
-    for (const group of groupBy(messages, ({ scope }) => scopeKey(scope)).values()) {
+    for (const group of groupBy(messages, (piece) => `${piece.learn !== false}${scopeKey(piece.scope)}`).values()) {
       const scope = group[0]?.scope ?? {};
       const sent = await settleOverlaps(destination, scope, group);
       report.skipped.existing += group.length - sent.length;
       const events = sent.map(({ event }) => event);
-      tally(sent, await destination.addEvents(scope, events, { learn, dryRun }));
+      tally(sent, await destination.addEvents(scope, events, { learn: learn && group[0]?.learn !== false, dryRun }));
     }
     const others = batch.filter((piece) => "record" in piece);
     const records = others.map(({ record }) => record);
@@ -75,24 +95,28 @@ export async function sendPieces(
 
   let batch: Sendable[] = [];
   let size = 0;
+  async function flush(): Promise<void> {
+    await send(batch);
+    [batch, size] = [[], 0];
+  }
   for await (const piece of pieces) {
     if ("problem" in piece) {
-      refuse(piece.line, piece.problem);
+      refuse(piece, piece.problem);
       continue;
     }
+    // An overlap is judged against what is stored, so one file's thread is stored before the next file's is judged.
+    if ("placeId" in piece && batch.length > 0 && batch.at(-1)?.file !== piece.file) await flush();
     try {
       size += JSON.stringify(piece).length;
     } catch (error) {
-      refuse(piece.line, `It cannot be written as JSON: ${messageOf(error)}`);
+      refuse(piece, `It cannot be written as JSON: ${messageOf(error)}`);
       continue;
     }
     report.format = piece.format;
     batch.push(piece);
-    if (batch.length < limits.pageSize && size < charactersPerCall) continue;
-    await send(batch);
-    [batch, size] = [[], 0];
+    if (batch.length >= limits.pageSize || size >= charactersPerCall) await flush();
   }
-  await send(batch);
-  report.problems.sort((a, b) => a.line - b.line);
-  return report;
+  await flush();
+  report.problems.sort((a, b) => (a.file ?? "").localeCompare(b.file ?? "") || a.line - b.line);
+  return { ...report, notes: notes.list() };
 }

@@ -144,7 +144,7 @@ eachStore("Import", ({ open }) => {
     };
     expect(await memory.import(table("Я живу в Казани"), { scope })).toMatchObject({
       encoding: "windows-1251",
-      notes: [expect.stringMatching(/Я живу в Казани.*--encoding/)],
+      notes: expect.arrayContaining([expect.stringMatching(/Я живу в Казани.*--encoding/)]),
     });
     await expect(memory.import(table("Да"), { scope })).rejects.toThrow("--encoding");
     await memory.import(table("Да"), { scope, encoding: "windows-1251" });

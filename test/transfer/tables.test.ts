@@ -54,7 +54,7 @@ test("UTF-8 with one accent, or with its first after megabytes, is not misread",
   const memory = await freshStore("sqlite").open({ embedder: false });
   const options = { scope, dryRun: true };
   expect(await memory.import(fileOf(late), options)).toMatchObject({ encoding: "utf-8" });
-  expect((await memory.import(fileOf(windows1252(late)), options)).notes).toEqual([expect.stringContaining("Nîmes")]);
+  expect((await memory.import(fileOf(windows1252(late)), options)).notes[0]).toContain("Nîmes");
   await expect(memory.import(fileOf(windows1252(late)), { ...options, encoding: "utf-8" })).rejects.toThrow(
     "--encoding",
   );

@@ -1,32 +1,38 @@
-import { IngatError } from "../core/errors.ts";
-import { isJsonObject } from "../core/json.ts";
-import { type Scope, scopeContains, scopeKey } from "../core/scope.ts";
-import { refusal } from "./fields.ts";
-import type { Piece, Row, Settings } from "./types.ts";
+import { IngatError } from "../../core/errors.ts";
+import { isJsonObject } from "../../core/json.ts";
+import { type Scope, scopeContains, scopeKey } from "../../core/scope.ts";
+import { refusal } from "../fields.ts";
+import type { Piece, Settings } from "../types.ts";
 
-export function isHeader(value: unknown): boolean {
+function isHeader(value: unknown): boolean {
   return isJsonObject(value) && value.record === "header" && value.format === "ingat";
+}
+
+/** An export that lost its header must not be read as messages. */
+export function isExported(value: unknown): boolean {
+  return isHeader(value) || (isJsonObject(value) && typeof value.record === "string" && isJsonObject(value.scope));
 }
 
 /** Passes on the records of one export or of several in a row, and checks that each is whole. */
 export class ExportCheck {
   readonly #scope: Scope | undefined;
-  readonly #version: number;
+  readonly #version: number | undefined;
   /** The records since the header. 0 outside an export. */
   #count = 0;
   #lastLine = 0;
 
-  constructor({ scope }: Settings, version: number) {
+  constructor({ scope }: Settings, version: number | undefined) {
     this.#version = version;
     this.#scope = scope;
   }
 
-  *take(row: Row): Generator<Piece> {
+  *take(row: { line: number } & ({ value: unknown } | { problem: string })): Generator<Piece> {
     const { line } = row;
     if ("problem" in row) throw refusal(`Line ${line}: the export is cut off or damaged. ${row.problem}`);
     const record = isJsonObject(row.value) ? row.value : {};
     if (isHeader(record)) {
       this.finish();
+      if (this.#version === undefined) throw refusal("This is an export. Read it with `ingat import`.");
       if (record.version !== this.#version) {
         const message = `The export has version ${JSON.stringify(record.version)}, and this release reads version ${this.#version}.`;
         throw new IngatError("store_version", message);

@@ -1,0 +1,59 @@
+import { digest } from "../../core/ids.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { entityTypeShape, selfEntity } from "../../core/memory.ts";
+import { entityFields } from "../../core/slot.ts";
+import { refusal } from "../fields.ts";
+import { textIn, textsIn } from "../loose.ts";
+import type { Finding, ImportedMemory } from "../types.ts";
+
+/** A line of the MCP memory server's `memory.jsonl`, or an item of what its `read_graph` returns. */
+export const isGraphRow = (row: JsonObject) =>
+  ("name" in row && "entityType" in row) || ("from" in row && "to" in row && "relationType" in row);
+
+/** The server's own prompt has the model call the user this. */
+const isUser = (name: string) => /^(default_)?user$/i.test(name);
+const subjectOf = (name: string) => (isUser(name) ? selfEntity : digest("entity", name));
+
+/** An entity keeps its name and type, and each observation is a fact. A relation is an attribute that names its other end. */
+export function graphFindings(row: JsonObject): Finding[] {
+  const memories = "relationType" in row ? relation(row) : entity(row);
+  return memories.map((memory) => ({ format: "mcp-memory", memory }));
+}
+
+function entity(row: JsonObject): ImportedMemory[] {
+  const name = textIn(row.name)?.trim();
+  if (!name) throw refusal("The entity has no name.");
+  const given = textIn(row.entityType) ?? "other";
+  const type = entityTypeShape.safeParse(given.toLowerCase()).data;
+  const subject = subjectOf(name);
+  const facts = textsIn(row.observations).map(
+    (text): ImportedMemory => ({ kind: "fact", value: `${isUser(name) ? "The user" : name}: ${text.trim()}` }),
+  );
+  if (isUser(name)) return facts;
+  return [
+    named(name),
+    { kind: "entity", subject, field: entityFields.type, value: type ?? "other" },
+    ...(type ? [] : [{ kind: "entity" as const, subject, field: "kind", value: given }]),
+    ...facts,
+  ];
+}
+
+function relation(row: JsonObject): ImportedMemory[] {
+  const [from, to, type] = [row.from, row.to, row.relationType].map((value) => textIn(value)?.trim());
+  if (!from || !to || !type) throw refusal("A relation needs from, to and relationType.");
+  const field = type.toLowerCase().replace(/^@+|\s+/g, "_");
+  const link: ImportedMemory = {
+    kind: "entity",
+    subject: subjectOf(from),
+    field,
+    op: "add",
+    value: [isUser(to) ? "the user" : to],
+  };
+  // The server lets a relation name an entity that it does not hold.
+  return isUser(from) ? [link] : [named(from), link];
+}
+
+function named(name: string): ImportedMemory {
+  const names = [...new Set([name, name.replaceAll("_", " ")])];
+  return { kind: "entity", subject: subjectOf(name), field: entityFields.names, op: "add", value: names };
+}
