@@ -2,6 +2,7 @@ import { bankNameShape } from "../core/bank.ts";
 import { asIngatError, throwIfAborted } from "../core/errors.ts";
 import { checkScope } from "../core/scope.ts";
 import { parse } from "../core/shapes.ts";
+import { inSpan } from "../core/trace.ts";
 import type { Engine, ScopeRef } from "../engine/engine.ts";
 import type { Operation } from "./operation.ts";
 import { operations } from "./operations/index.ts";
@@ -23,7 +24,8 @@ export async function dispatch(
       signal,
     };
     engine.worker.serve(bank);
-    return await operation.run(ref as ScopeRef, parse(operation.input, input, name));
+    const run = () => operation.run(ref as ScopeRef, parse(operation.input, input, name));
+    return await inSpan(`ingat.${name}`, { attributes: { "ingat.bank": bank } }, run);
   } catch (error) {
     throw asIngatError(error);
   }

@@ -6,7 +6,7 @@ import { parse } from "../core/shapes.ts";
 import type { Engine } from "../engine/engine.ts";
 import { startEngine } from "../engine/open.ts";
 import type { WorkerOptions } from "../engine/queue/worker.ts";
-import { type RedactOption, resolveRedaction } from "../engine/redaction.ts";
+import { type RedactOption, resolveRedaction } from "../engine/write/redaction.ts";
 import { type KnowledgeBackend, knowledgeBackendShape } from "../knowledge/backend.ts";
 import {
   type EmbedderOption,

@@ -1,8 +1,6 @@
 import type { z } from "zod";
+import type { Access } from "../core/grant.ts";
 import type { BankRef, ScopeRef } from "../engine/engine.ts";
-
-/** `read` changes nothing, `write` changes one scope's or one bank's data, `admin` changes how a bank or store works. */
-export type Access = "read" | "write" | "admin";
 
 /** A `store` operation reaches past its bank, so a key that is limited to a bank may not call it. */
 export type Level = "scope" | "bank" | "store";

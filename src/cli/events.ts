@@ -1,5 +1,5 @@
 import type { EventInput } from "../core/event.ts";
-import type { Recorded } from "../engine/record.ts";
+import type { Recorded } from "../engine/write/record.ts";
 import type { Call } from "./call.ts";
 import { flag, usageError } from "./flags.ts";
 

@@ -29,7 +29,7 @@ export async function openForRecall(call: Call<typeof recallFlags>): Promise<Sco
   const { alsoRead = [] } = call.flags;
   const { memory, runtime } = await openWithEmbedder(call);
   const scoped = memory.scope(scope, { alsoRead });
-  const { existingScope } = await import("../engine/scopes.ts");
+  const { existingScope } = await import("../engine/write/scope.ts");
   const { engine } = runtime;
   const enough = AbortSignal.timeout(catchUpMs);
   const signal = AbortSignal.any([call.signal, enough]);

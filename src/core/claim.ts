@@ -18,13 +18,13 @@ export interface Place {
 export interface Claim extends Place {
   op: ClaimOp;
   /** Absent for `clear`. */
-  fragment?: Json;
-  /** A `set` that says the standing value in other words, so its date and sources carry over. */
+  fragment?: Json | null;
+  /** A `set` that says the holding value in other words, so its date and sources carry over. */
   restates?: boolean;
   /** The day it happened, `YYYY-MM-DD`, or only the month or year. */
-  happenedOn?: string;
+  happenedOn?: string | null;
   /** A rollback. It holds no value of its own, so erasing what it restored needs no special case. */
-  restores?: Place;
+  restores?: Place | null;
 }
 
 interface State<C> {
@@ -32,7 +32,7 @@ interface State<C> {
   value: Json | undefined;
   happenedOn: string | undefined;
   /** The claims that agree with the value. The others are history. */
-  standing: C[];
+  holding: C[];
 }
 
 export interface Folded<C extends Claim> extends State<C> {
@@ -40,7 +40,7 @@ export interface Folded<C extends Claim> extends State<C> {
   steps: (State<C> & { claim: C })[];
 }
 
-const nothing = { value: undefined, happenedOn: undefined, standing: [] };
+const nothing = { value: undefined, happenedOn: undefined, holding: [] };
 
 export function comparePlaces(a: Place, b: Place): number {
   return a.saidAt - b.saidAt || a.sequence - b.sequence || a.ordinal - b.ordinal;
@@ -57,7 +57,7 @@ export function fold<C extends Claim>(claims: readonly C[]): Folded<C> {
       state =
         past.value === undefined
           ? nothing
-          : { value: past.value, happenedOn: claim.happenedOn ?? past.happenedOn, standing: [...past.standing, claim] };
+          : { value: past.value, happenedOn: claim.happenedOn ?? past.happenedOn, holding: [...past.holding, claim] };
     } else state = advance(state, claim);
     steps.push({ ...state, claim });
   }
@@ -68,7 +68,7 @@ export function fold<C extends Claim>(claims: readonly C[]): Folded<C> {
   return {
     value: state.value,
     happenedOn: state.happenedOn,
-    standing: [...new Set([...state.standing, ...trueAgain])],
+    holding: [...new Set([...state.holding, ...trueAgain])],
     steps,
   };
 }
@@ -79,17 +79,22 @@ function advance<C extends Claim>(before: State<C>, claim: C): State<C> {
   const replaces = claim.op === "set" && !claim.restates && !sameValue(value, before.value);
   const canDrop =
     replaces || claim.op === "remove" || (claim.op === "add" && typeof value !== "string" && !Array.isArray(value));
-  const kept = canDrop ? before.standing.filter((earlier) => stillHolds(value, earlier, replaces)) : before.standing;
+  const kept = canDrop ? before.holding.filter((earlier) => stillHolds(value, earlier, replaces)) : before.holding;
   return {
     value,
     happenedOn: claim.happenedOn ?? (replaces ? undefined : before.happenedOn),
-    standing: [...kept, claim],
+    holding: [...kept, claim],
   };
 }
 
 function stillHolds(value: Json, claim: Claim, replaced: boolean): boolean {
   if (claim.op === "remove") return !replaced;
-  return claim.fragment !== undefined && (!replaced || claim.op === "add") && contains(value, claim.fragment);
+  return (
+    claim.fragment !== undefined &&
+    claim.fragment !== null &&
+    (!replaced || claim.op === "add") &&
+    contains(value, claim.fragment)
+  );
 }
 
 export function applyClaim(value: Json | undefined, claim: Pick<Claim, "op" | "fragment">): Json | undefined {
@@ -101,8 +106,8 @@ export function applyClaim(value: Json | undefined, claim: Pick<Claim, "op" | "f
   return value === undefined ? undefined : removed(value, fragment);
 }
 
-export function sameValue(a: Json | undefined, b: Json | undefined): boolean {
-  return a === undefined || b === undefined ? a === b : identity(a) === identity(b);
+export function sameValue(a: Json = null, b: Json = null): boolean {
+  return a === null || b === null ? a === b : identity(a) === identity(b);
 }
 
 function identity(value: Json): string {

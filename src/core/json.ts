@@ -54,3 +54,8 @@ export function hasEntries(map: JsonObject, wanted: JsonObject): boolean {
 export function patched(map: JsonObject, patch: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries({ ...map, ...patch }).filter(([key]) => own(patch, key) !== null));
 }
+
+/** Whether two values are equal, whatever the order of their keys. Undefined counts as null. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  return a === b || canonicalJson(a) === canonicalJson(b);
+}

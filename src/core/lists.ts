@@ -21,3 +21,7 @@ export function pksOf(rows: readonly { pk: number }[]): number[] {
 export function* slices<T>(items: readonly T[], size = 500): Generator<T[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
+
+export function byPk<Row extends { pk: number }>(rows: readonly Row[]): Map<number, Row> {
+  return new Map(rows.map((row) => [row.pk, row]));
+}

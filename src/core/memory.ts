@@ -1,10 +1,7 @@
 import { z } from "zod";
 import { claimOpShape } from "./claim.ts";
+import { memoryKindShape } from "./kinds.ts";
 import { jsonObjectResult, jsonResult, scopeResult, timeResult } from "./shapes.ts";
-
-export const memoryKinds = ["fact", "profile", "entity", "procedure", "summary"] as const;
-export const memoryKindShape = z.enum(memoryKinds);
-export type MemoryKind = z.infer<typeof memoryKindShape>;
 
 export const memoryResult = z.object({
   /** Unique in its bank. */

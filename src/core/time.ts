@@ -42,6 +42,13 @@ export function formatOptionalTime(ms: number | null): string | undefined {
   return ms === null ? undefined : formatTime(ms);
 }
 
+/** A record's times, as a result gives them. */
+export function describeLifetime(record: { createdAt: number; updatedAt: number; expiresAt?: number | null }) {
+  const { createdAt, updatedAt, expiresAt = null } = record;
+  const expiry = expiresAt !== null && { expiresAt: formatTime(expiresAt) };
+  return { createdAt: formatTime(createdAt), updatedAt: formatTime(updatedAt), ...expiry };
+}
+
 /** A `Date` or an ISO 8601 string on the way in. */
 export const timeShape = z
   .custom<string | Date>(
@@ -73,3 +80,7 @@ export const durationShape = z
   .string()
   .regex(durationPattern, { error: 'expected a duration with its unit, such as "90s", "12h" or "180d"', abort: true })
   .refine((duration) => durationMs(duration) <= longestDuration, "a duration is at most 1,000 years");
+
+export const dayShape = z
+  .string()
+  .regex(/^\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?$/, "expected YYYY-MM-DD, YYYY-MM or YYYY");

@@ -3,19 +3,15 @@ import { type BankConfig, bankConfigShape, type ProfileConfig } from "../core/ba
 import { IngatError } from "../core/errors.ts";
 import { digest, newId } from "../core/ids.ts";
 import { canonicalJson, type JsonObject, own } from "../core/json.ts";
-import { compileProfile, type ProfileSchema } from "../core/profile-schema.ts";
+import { compileProfile } from "../core/profile-schema.ts";
+import { type Scope, scopeKey } from "../core/scope.ts";
 import { parse, timeResult } from "../core/shapes.ts";
 import { formatTime } from "../core/time.ts";
-import { allBanks, findBank, insertBank, replaceBank } from "../store/banks.ts";
+import { allBanks, configTagOf, findBank, insertBank, replaceBank } from "../store/banks.ts";
+import { scopeOf, scopesContaining } from "../store/scopes.ts";
 import type { Db } from "../store/store.ts";
-import type { BankRow } from "../store/tables.ts";
-import type { BankRef, Engine } from "./engine.ts";
-
-export interface Bank {
-  tag: string;
-  config: BankConfig;
-  profiles: ReadonlyMap<string, ProfileSchema & { scopeKeys?: string[] }>;
-}
+import type { BankRecord } from "../store/tables.ts";
+import type { Bank, BankRef, Engine } from "./engine.ts";
 
 export const bankResult = z.object({
   name: z.string(),
@@ -25,12 +21,12 @@ export const bankResult = z.object({
 });
 export type BankInfo = z.infer<typeof bankResult>;
 
-export function describeBank(row: BankRow): BankInfo {
+export function describeBank(row: BankRecord): BankInfo {
   return {
     name: row.name,
-    config: JSON.parse(row.config),
-    createdAt: formatTime(row.created_at),
-    updatedAt: formatTime(row.updated_at),
+    config: row.config,
+    createdAt: formatTime(row.createdAt),
+    updatedAt: formatTime(row.updatedAt),
   };
 }
 
@@ -38,7 +34,7 @@ export async function listBanks({ store }: Engine): Promise<BankInfo[]> {
   return (await allBanks(store.db)).map(describeBank);
 }
 
-export async function requireBank({ engine, bank }: BankRef, db: Db = engine.store.db): Promise<BankRow> {
+export async function requireBank({ engine, bank }: BankRef, db: Db = engine.store.db): Promise<BankRecord> {
   const row = await findBank(db, bank);
   if (!row) throw new IngatError("not_found", `There is no bank "${bank}".`);
   return row;
@@ -46,12 +42,11 @@ export async function requireBank({ engine, bank }: BankRef, db: Db = engine.sto
 
 /** The bank's present configuration, compiled once for each version. */
 export async function loadBank(ref: BankRef, db?: Db): Promise<Bank> {
-  const row = await requireBank(ref, db);
-  const cached = ref.engine.banks.get(row.name);
-  if (cached?.tag === row.config_tag) return cached;
-  const config: BankConfig = JSON.parse(row.config);
-  const bank = { tag: row.config_tag, config, profiles: compileProfiles(config) };
-  ref.engine.banks.set(row.name, bank);
+  const cached = ref.engine.banks.get(ref.bank);
+  if (cached && cached.tag === (await configTagOf(db ?? ref.engine.store.db, ref.bank))) return cached;
+  const { configTag: tag, config } = await requireBank(ref, db);
+  const bank = { tag, config, profiles: compileProfiles(config) };
+  ref.engine.banks.set(ref.bank, bank);
   return bank;
 }
 
@@ -79,17 +74,18 @@ interface BankContents {
 export function createBank(
   { engine, bank }: BankRef,
   { config, annotations = {}, id = newId() }: BankContents & { id?: string },
-): Promise<BankRow | undefined> {
+): Promise<BankRecord | undefined> {
   const now = engine.clock.now();
   return insertBank(engine.store.db, {
     name: bank,
     id,
-    config: JSON.stringify(checked(config)),
-    config_tag: newId(),
-    earlier_schemas: "{}",
-    annotations: JSON.stringify(annotations),
-    created_at: now,
-    updated_at: now,
+    config: checked(config),
+    configTag: newId(),
+    earlierSchemas: {},
+    maintainedAt: 0,
+    annotations,
+    createdAt: now,
+    updatedAt: now,
   });
 }
 
@@ -98,37 +94,43 @@ const schemaHash = (profile: ProfileConfig) => digest(canonicalJson(profile));
 /** Rewrites a bank's configuration. `change` runs again if another process wrote meanwhile. */
 export async function changeBank(
   ref: BankRef,
-  change: (config: BankConfig, row: BankRow) => BankContents,
-): Promise<BankRow> {
+  change: (config: BankConfig, row: BankRecord) => BankContents,
+): Promise<BankRecord> {
   for (;;) {
     const row = await requireBank(ref);
-    const before: BankConfig = JSON.parse(row.config);
+    const before = row.config;
     const wanted = change(structuredClone(before), row);
     const config = checked(wanted.config);
-    const annotations = wanted.annotations ? JSON.stringify(wanted.annotations) : row.annotations;
-    if (JSON.stringify(config) === row.config && annotations === row.annotations) return row;
+    const annotations = wanted.annotations ?? row.annotations;
+    if (JSON.stringify([config, annotations]) === JSON.stringify([before, row.annotations])) return row;
 
-    const earlier: Record<string, string[]> = JSON.parse(row.earlier_schemas);
+    const earlier = row.earlierSchemas;
     for (const [id, profile] of Object.entries(before.profiles)) {
       earlier[id] = [...new Set([...(own(earlier, id) ?? []), schemaHash(profile)])];
     }
     const written = await replaceBank(ref.engine.store.db, row, {
-      config: JSON.stringify(config),
-      config_tag: newId(),
-      earlier_schemas: JSON.stringify(earlier),
+      config,
+      configTag: newId(),
+      earlierSchemas: earlier,
       annotations,
-      updated_at: ref.engine.clock.now(),
+      updatedAt: ref.engine.clock.now(),
     });
     if (written) return written;
   }
 }
 
 /** Makes the bank if it is new, and stores the schemas that a program starts with, unless the bank has moved past them. */
-export async function openBank(ref: BankRef, profiles: Record<string, ProfileConfig>): Promise<BankRow> {
+export async function openBank(ref: BankRef, profiles: Record<string, ProfileConfig>): Promise<BankRecord> {
   if (!(await findBank(ref.engine.store.db, ref.bank))) await createBank(ref, { config: { profiles } });
   return changeBank(ref, (config, row) => {
-    const earlier: Record<string, string[]> = JSON.parse(row.earlier_schemas);
+    const earlier = row.earlierSchemas;
     const fresh = Object.entries(profiles).filter(([id, profile]) => !own(earlier, id)?.includes(schemaHash(profile)));
     return { config: { ...config, profiles: { ...config.profiles, ...Object.fromEntries(fresh) } } };
   });
+}
+
+export async function listScopes(ref: BankRef, options: { containing?: Scope; after?: Scope; limit?: number }) {
+  await loadBank(ref);
+  const page = { after: options.after && scopeKey(options.after), limit: options.limit };
+  return (await scopesContaining(ref.engine.store.db, ref.bank, options.containing ?? {}, page)).map(scopeOf);
 }

@@ -1,70 +1,74 @@
 import { z } from "zod";
 import { readCursor, toPage } from "../core/cursor.ts";
 import { IngatError } from "../core/errors.ts";
-import type { EventType, StoredEvent } from "../core/event.ts";
+import type { StoredEvent } from "../core/event.ts";
 import { hasEntries, type JsonObject, present } from "../core/json.ts";
 import type { SourceEvent } from "../core/proposal.ts";
 import type { Scope } from "../core/scope.ts";
 import type { Page } from "../core/shapes.ts";
 import { formatOptionalTime, formatTime, type ZonedTime } from "../core/time.ts";
-import { hasExpired } from "../store/conditions.ts";
-import { eventsById, newestEvents } from "../store/events.ts";
-import type { EventRow } from "../store/tables.ts";
+import { type EventQuery, eventsById, newestEvents } from "../store/events.ts";
+import type { EventRecord } from "../store/tables.ts";
 import type { ScopeRef } from "./engine.ts";
-import { existingScope } from "./scopes.ts";
+import { viewOf } from "./write/scope.ts";
 
-export function isReadable(row: EventRow, now: number): boolean {
-  return row.state !== "expired" && !hasExpired(row, now);
-}
-
-export function describeEvent(row: EventRow, scope: Scope): StoredEvent {
+export function describeEvent(event: EventRecord, scope: Scope): StoredEvent {
+  const { id, type, role, text, payload, metadata, speaker, session, position } = event;
   return {
-    id: row.id,
+    id,
     scope,
-    type: row.type,
-    role: row.role,
-    text: row.text,
-    ...(row.payload !== null && { payload: JSON.parse(row.payload) }),
-    metadata: JSON.parse(row.metadata),
-    time: formatTime(row.time, row.utc_offset),
-    recordedAt: formatTime(row.recorded_at),
-    archived: row.state === "archived",
-    ...present({
-      speaker: row.speaker,
-      session: row.session,
-      position: row.position,
-      expiresAt: formatOptionalTime(row.expires_at),
-    }),
+    type,
+    role,
+    text,
+    ...(payload !== undefined && { payload }),
+    metadata,
+    time: formatTime(event.time, event.utcOffset),
+    recordedAt: formatTime(event.recordedAt),
+    archived: event.state === "archived",
+    ...present({ speaker, session, position, expiresAt: formatOptionalTime(event.expiresAt) }),
   };
 }
 
-export function asSource(row: EventRow): SourceEvent {
+/** An event as a model's prompts see it. */
+export function asSource({
+  pk,
+  type,
+  role,
+  text,
+  time,
+  utcOffset,
+  speaker,
+  session,
+  payload,
+}: EventRecord): SourceEvent {
   return {
-    key: row.pk,
-    type: row.type,
-    role: row.role,
-    text: row.text,
-    time: { ms: row.time, offset: row.utc_offset },
-    ...present({ speaker: row.speaker, session: row.session, payload: row.payload && JSON.parse(row.payload) }),
+    key: pk,
+    type,
+    role,
+    text,
+    time: { ms: time, offset: utcOffset },
+    ...present({ speaker, session, payload }),
   };
 }
+
+/** The one that was said last. */
+export function lastSaid(events: EventRecord[]): EventRecord {
+  return events.reduce((a, b) => (inOrderSaid(b, a) > 0 ? b : a));
+}
+
+export const inOrderSaid = (a: EventRecord, b: EventRecord) => a.time - b.time || a.sequence - b.sequence;
 
 export async function getEvent(ref: ScopeRef, id: string): Promise<StoredEvent> {
-  const scope = await existingScope(ref);
-  const [row] = scope ? await eventsById(ref.engine.store.db, scope.pk, [id]) : [];
-  if (!row || !isReadable(row, ref.engine.clock.now()))
-    throw new IngatError("not_found", `There is no event "${id}" in this scope.`);
-  return describeEvent(row, ref.scope);
+  const [event] = await eventsById(await viewOf(ref), [id]);
+  if (!event) throw new IngatError("not_found", `There is no event "${id}" in this scope.`);
+  return describeEvent(event, ref.scope);
 }
 
-export interface EventListOptions {
-  types?: EventType[];
-  session?: string;
+export interface EventListOptions extends Pick<EventQuery, "types" | "session" | "limit"> {
   since?: ZonedTime;
   until?: ZonedTime;
   metadata?: JsonObject;
   archived?: boolean;
-  limit: number;
   cursor?: string;
 }
 
@@ -72,30 +76,23 @@ const positionShape = z.object({ time: z.int(), sequence: z.int() });
 
 /** Newest first. */
 export async function listEvents(ref: ScopeRef, options: EventListOptions): Promise<Page<StoredEvent>> {
-  const { types, session, metadata, limit } = options;
+  const { types, session, metadata, limit, since, until } = options;
   let before = readCursor(options.cursor, positionShape);
-  const scope = await existingScope(ref);
-  if (!scope) return { items: [] };
+  const view = await viewOf(ref);
   const batch = metadata ? Math.max(limit + 1, 500) : limit + 1;
-  const filter = {
-    state: options.archived ? "archived" : "active",
-    types,
-    session,
-    since: options.since?.ms,
-    until: options.until?.ms,
-    limit: batch,
-  } as const;
-  const rows: EventRow[] = [];
-  while (rows.length <= limit) {
-    const found = await newestEvents(ref.engine.store.db, scope.pk, ref.engine.clock.now(), { ...filter, before });
-    rows.push(...found.filter((row) => !metadata || hasEntries(JSON.parse(row.metadata), metadata)));
+  const state = options.archived ? "archived" : "active";
+  const events: EventRecord[] = [];
+  while (events.length <= limit) {
+    const filter = { types, session, since: since?.ms, until: until?.ms, before };
+    const found = await newestEvents(view, { ...filter, state, limit: batch });
+    events.push(...found.filter((event) => !metadata || hasEntries(event.metadata, metadata)));
     if (found.length < batch) break;
     before = found.at(-1);
   }
   return toPage(
-    rows,
+    events,
     limit,
-    (row) => describeEvent(row, ref.scope),
+    (event) => describeEvent(event, ref.scope),
     ({ time, sequence }) => ({ time, sequence }),
   );
 }

@@ -5,7 +5,7 @@ import { bankNameShape, defaultBank } from "../core/bank.ts";
 import { IngatError } from "../core/errors.ts";
 import { checkScope, type Scope } from "../core/scope.ts";
 import { parse } from "../core/shapes.ts";
-import { resolveRedaction } from "../engine/redaction.ts";
+import { resolveRedaction } from "../engine/write/redaction.ts";
 import { createMcpServer } from "./server.ts";
 
 /** A request whose key, host and origin the server has already checked. */

@@ -7,7 +7,7 @@ import { newId } from "../core/ids.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../core/json.ts";
 import { formatTime } from "../core/time.ts";
 import { changeBank, createBank } from "../engine/banks.ts";
-import { forgetBank } from "../engine/erasure/forget.ts";
+import { forgetBank } from "../engine/retention/forget.ts";
 import { allBanks } from "../store/banks.ts";
 import { holdsData } from "../store/memory-bank/banks.ts";
 import { type BankCall, type BankNotes, type Call, defaultLocation, notesOf, onBank } from "./call.ts";
@@ -56,11 +56,11 @@ export function showBank(call: BankCall): object {
     description,
     labels,
     encryptionSpec,
-    createTime: formatTime(row.created_at),
-    updateTime: formatTime(row.updated_at),
+    createTime: formatTime(row.createdAt),
+    updateTime: formatTime(row.updatedAt),
     ...(call.path.collection === "memoryBanks"
       ? { managedSemanticMemoryConfig: { ...rest, unstructuredMemoryConfigs: customizationConfigs } }
-      : { etag: row.config_tag, contextSpec: { memoryBankConfig } }),
+      : { etag: row.configTag, contextSpec: { memoryBankConfig } }),
   };
 }
 
@@ -76,8 +76,8 @@ export async function listBanks(call: Call): Promise<object> {
   const filter = compileFilter<BankCall>(request.filter, {
     displayName: { text: displayNameOf },
     labels: { map: ({ notes }) => notes.labels ?? {} },
-    createTime: { time: ({ row }) => row.created_at },
-    updateTime: { time: ({ row }) => row.updated_at },
+    createTime: { time: ({ row }) => row.createdAt },
+    updateTime: { time: ({ row }) => row.updatedAt },
   });
   const after = positionIn(request, z.string()) ?? "";
   const banks = (await allBanks(engine.store.db))
@@ -113,7 +113,7 @@ export async function updateBank(call: BankCall): Promise<Operation> {
     }
     return {
       config: nativeConfig(config, shown, stored),
-      annotations: { ...JSON.parse(row.annotations), memoryBank: changed },
+      annotations: { ...row.annotations, memoryBank: changed as JsonObject },
     };
   });
   const updated = onBank(call, row);

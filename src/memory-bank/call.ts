@@ -1,11 +1,10 @@
 import type { BankConfig } from "../core/bank.ts";
-import type { Access } from "../core/grant.ts";
-import { authorize, type Grant, permits } from "../core/grant.ts";
+import { type Access, authorize, type Grant, permits } from "../core/grant.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Scope } from "../core/scope.ts";
 import type { Engine, ScopeRef } from "../engine/engine.ts";
 import { findBankByEither } from "../store/memory-bank/banks.ts";
-import type { BankRow } from "../store/tables.ts";
+import type { BankRecord } from "../store/tables.ts";
 import type { GoogleConfig } from "./format/config-shape.ts";
 import { notFound } from "./format/errors.ts";
 import type { ResourcePath } from "./format/path.ts";
@@ -45,7 +44,7 @@ export interface BankNotes {
 /** A call under one bank, which its key may use in this way. */
 export interface BankCall extends Call {
   bank: string;
-  row: BankRow;
+  row: BankRecord;
   config: BankConfig;
   notes: BankNotes;
   /** The bank's full name, in the collection that the request used. */
@@ -54,14 +53,14 @@ export interface BankCall extends Call {
 
 export const defaultLocation = "projects/ingat/locations/local";
 
-export function notesOf(row: BankRow): BankNotes {
-  return JSON.parse(row.annotations).memoryBank ?? {};
+export function notesOf(row: BankRecord): BankNotes {
+  return (row.annotations.memoryBank ?? {}) as BankNotes;
 }
 
-export function onBank(call: Call, row: BankRow): BankCall {
+export function onBank(call: Call, row: BankRecord): BankCall {
   const notes = notesOf(row);
   const name = `${notes.location ?? defaultLocation}/${call.path.collection}/${row.id}`;
-  return { ...call, bank: row.name, row, config: JSON.parse(row.config), notes, name };
+  return { ...call, bank: row.name, row, config: row.config, notes, name };
 }
 
 /** To a key that is limited to one bank, another bank and no bank look the same. */

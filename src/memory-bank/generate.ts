@@ -8,17 +8,18 @@ import type { Scope } from "../core/scope.ts";
 import { filledTextShape, nameShape } from "../core/shapes.ts";
 import { timeShape } from "../core/time.ts";
 import type { ScopeRef } from "../engine/engine.ts";
-import { queueLearning, teaches } from "../engine/learning/enqueue.ts";
-import { sameMetadata } from "../engine/learning/targets.ts";
-import { saveMemory } from "../engine/memories/refold.ts";
-import { appendEvents, type NewEvent, record, redactEvents } from "../engine/record.ts";
-import { redacted } from "../engine/redaction.ts";
-import { existingScope, type ScopeWrite, scopeOf, writeScope } from "../engine/scopes.ts";
+import { mayChange } from "../engine/learning/targets.ts";
+import { saveMemory } from "../engine/write/fold.ts";
+import { queueLearning, teaches } from "../engine/write/jobs.ts";
+import { appendEvents, type NewEvent, record, redactEvents } from "../engine/write/record.ts";
+import { redacted } from "../engine/write/redaction.ts";
+import { existingScope, type ScopeWrite, writeScope } from "../engine/write/scope.ts";
 import { jobsOfEvents } from "../store/jobs.ts";
 import { memoriesByPk } from "../store/memories.ts";
 import { eventsBetween, markLearnable, type ScopedSession } from "../store/memory-bank/sessions.ts";
 import { revisionsFrom, revisionsOf } from "../store/revisions.ts";
-import type { EventRow, JobRow } from "../store/tables.ts";
+import { scopeOf } from "../store/scopes.ts";
+import type { EventRecord, JobRecord } from "../store/tables.ts";
 import { type BankCall, enterScope } from "./call.ts";
 import { checkTrigger, flushRuleOf, triggerShape } from "./format/config-shape.ts";
 import { asEvent, contentShape, isPlainText } from "./format/content.ts";
@@ -77,11 +78,15 @@ const eventShape = message({
 const contentsShape = message({ events: z.array(eventShape).max(limits.eventsPerCall).default([]) });
 
 /** Queues events that are stored already. A session's events are not learned from until a call asks for it. */
-async function learnStored(write: ScopeWrite, rows: EventRow[], options: LearnOptions): Promise<JobRow | undefined> {
-  await markLearnable(write.tx, pksOf(rows.filter((row) => row.learnable === 0)));
+async function learnStored(
+  write: ScopeWrite,
+  rows: EventRecord[],
+  options: LearnOptions,
+): Promise<JobRecord | undefined> {
+  await markLearnable(write.db, pksOf(rows.filter((row) => !row.learnable)));
   return queueLearning(
     write,
-    rows.map((row) => ({ ...row, learnable: 1 })),
+    rows.map((row) => ({ ...row, learnable: true })),
     options,
   );
 }
@@ -110,9 +115,9 @@ async function learnSession(
   const ref = enterScope(call, scope ?? scopeOf(session));
   const options = { ...given, metadata: await redacted(call.engine, given.metadata) };
   const { job, known } = await writeScope(ref, async (write) => {
-    const events = await eventsBetween(write.tx, session, write.now, startTime?.ms, endTime?.ms);
-    const spoken = events.filter((event) => teaches({ ...event, learnable: 1 }, write.now));
-    const rows = write.scope.pk === session.scope_pk ? spoken : await copyEvents(write, session, spoken);
+    const events = await eventsBetween(write.db, session, write.now, startTime?.ms, endTime?.ms);
+    const spoken = events.filter((event) => teaches({ ...event, learnable: true }));
+    const rows = write.scope.pk === session.scopePk ? spoken : await copyEvents(write, session, spoken);
     return { known: await confirmKnown(write, rows, options), job: await learnStored(write, rows, options) };
   });
   if (job) call.engine.worker.expect(job);
@@ -120,33 +125,33 @@ async function learnSession(
 }
 
 /** A claim quotes only events of its own scope. Each copy is linked to its origin, and is erased with it. */
-async function copyEvents(write: ScopeWrite, session: ScopedSession, events: EventRow[]): Promise<EventRow[]> {
-  const copies = events.map(({ pk, id, type, role, speaker, text, time, utc_offset }) => ({
+async function copyEvents(write: ScopeWrite, session: ScopedSession, events: EventRecord[]): Promise<EventRecord[]> {
+  const copies = events.map(({ pk, id, type, role, speaker, text, time, utcOffset }) => ({
     id: digest(session.key, id),
     type,
     role,
     speaker: speaker ?? undefined,
     text,
-    time: { ms: time, offset: utc_offset },
+    time: { ms: time, offset: utcOffset },
     origin: pk,
   }));
   return (await appendEvents(write, copies, { learn: false, onConflict: "skip" })).rows;
 }
 
 /** Learning an event again makes no second claim, so the memories that rest on these get the call's metadata here. */
-async function confirmKnown(write: ScopeWrite, events: EventRow[], options: LearnOptions): Promise<string[]> {
-  const { tx, now } = write;
-  const claims = await revisionsFrom(tx, "event_pk", pksOf(events));
+async function confirmKnown(write: ScopeWrite, events: EventRecord[], options: LearnOptions): Promise<string[]> {
+  const { now } = write;
+  const claims = await revisionsFrom(write, "events", pksOf(events));
   const fromEvents = new Set(pksOf(claims));
-  const standing = (await revisionsOf(tx, unique(claims.map((claim) => claim.memory_pk)))).filter(
-    (revision) => revision.standing && fromEvents.has(revision.pk),
+  const standing = (await revisionsOf(write, unique(claims.map((claim) => claim.memoryPk)))).filter(
+    (revision) => revision.holds && fromEvents.has(revision.pk),
   );
-  const memories = (await memoriesByPk(tx, unique(standing.map((revision) => revision.memory_pk)))).filter(
-    (memory) => isShown(memory.kind) && (options.metadataMerge !== "exact" || sameMetadata(memory, options)),
+  const memories = (await memoriesByPk(write, unique(standing.map((revision) => revision.memoryPk)))).filter(
+    (memory) => isShown(memory.kind) && mayChange(memory, options),
   );
   for (const memory of options.metadata ? memories : []) {
-    const kept = options.metadataMerge === "overwrite" ? {} : JSON.parse(memory.metadata);
-    await saveMemory(write, memory, { metadata: JSON.stringify({ ...kept, ...options.metadata }), updated_at: now });
+    const kept = options.metadataMerge === "overwrite" ? {} : memory.metadata;
+    await saveMemory(write, memory, { metadata: { ...kept, ...options.metadata }, updatedAt: now });
   }
   return memories.map((memory) => memory.id);
 }
@@ -169,7 +174,7 @@ const generateShape = message({
 /** What a source has set going. */
 interface Started {
   ref: ScopeRef;
-  jobs: JobRow[];
+  jobs: JobRecord[];
   known?: string[];
 }
 
@@ -254,8 +259,8 @@ export async function ingestEvents(call: BankCall): Promise<Operation> {
   const { scopePk, jobs } = await writeScope(ref, async (write) => {
     // An event that is not yet learnable is new, or was appended to a session of this scope under the same id.
     const { rows } = await appendEvents(write, events, { learn: false, onConflict: "skip" });
-    const resent = await jobsOfEvents(write.tx, pksOf(rows));
-    const fresh = rows.filter((row) => row.learnable === 0);
+    const resent = await jobsOfEvents(write, pksOf(rows));
+    const fresh = rows.filter((row) => !row.learnable);
     const job = await learnStored(write, fresh, options);
     // Resent events may still be in the job that first took them. That is the call's operation if it brings no other.
     return { scopePk: write.scope.pk, jobs: job ? [job] : resent.filter(({ kind }) => kind === "learn") };

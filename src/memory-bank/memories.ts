@@ -1,13 +1,12 @@
 import { z } from "zod";
 import type { Json } from "../core/json.ts";
+import type { MemoryKind } from "../core/kinds.ts";
 import { limits } from "../core/limits.ts";
-import { pksOf } from "../core/lists.ts";
-import type { MemoryKind } from "../core/memory.ts";
+import { byPk, pksOf } from "../core/lists.ts";
 import { type Scope, scopeShape } from "../core/scope.ts";
 import { formatOptionalTime, formatTime } from "../core/time.ts";
-import { readProfiles } from "../engine/profiles.ts";
-import { existingScope, scopeOf } from "../engine/scopes.ts";
-import { hasExpired } from "../store/conditions.ts";
+import { readProfiles } from "../engine/kinds/profile.ts";
+import { existingScope } from "../engine/write/scope.ts";
 import { memoriesByPk } from "../store/memories.ts";
 import {
   findScopedMemory,
@@ -15,7 +14,8 @@ import {
   memoriesOfBank,
   type ScopedMemory,
 } from "../store/memory-bank/memories.ts";
-import type { MemoryRow, ScopeRow } from "../store/tables.ts";
+import { scopeOf } from "../store/scopes.ts";
+import type { MemoryRecord, ScopeRecord } from "../store/tables.ts";
 import { type BankCall, enterScope, keyLimits, reaches } from "./call.ts";
 import { memoryTypeShape } from "./format/config-shape.ts";
 import { invalid, notFound } from "./format/errors.ts";
@@ -31,12 +31,12 @@ const shownKinds = ["fact", "profile"] as const;
 
 export const isShown = (kind: MemoryKind) => kind === "fact" || kind === "profile";
 
-export function memoryTypeOf({ kind }: MemoryRow) {
+export function memoryTypeOf({ kind }: MemoryRecord) {
   return kind === "profile" ? "STRUCTURED_PROFILE" : "NATURAL_LANGUAGE_COLLECTION";
 }
 
-function topicsOf({ config }: BankCall, row: MemoryRow): TopicId[] {
-  return (JSON.parse(row.topics) as string[]).map((name) => topicId(name, config));
+function topicsOf({ config }: BankCall, row: MemoryRecord): TopicId[] {
+  return row.topics.map((name) => topicId(name, config));
 }
 
 export function memoryName(call: BankCall, id: string): string {
@@ -48,12 +48,12 @@ export function revisionName(call: BankCall, memory: string, id: string): string
 }
 
 /** A profile field's value under its name. */
-export function fieldData({ field }: MemoryRow, value: Json): Record<string, Json> {
+export function fieldData({ field }: MemoryRecord, value: Json): Record<string, Json> {
   return value === null ? {} : { [field ?? ""]: value };
 }
 
 export function showMemory(call: BankCall, row: ScopedMemory): object {
-  const { displayName, description, context } = JSON.parse(row.annotations);
+  const { displayName, description, context } = row.annotations;
   const topics = topicsOf(call, row);
   return {
     name: memoryName(call, row.id),
@@ -61,15 +61,15 @@ export function showMemory(call: BankCall, row: ScopedMemory): object {
     description,
     context,
     ...(row.kind === "profile"
-      ? { structuredContent: { schemaId: row.subject, data: fieldData(row, JSON.parse(row.value ?? "null")) } }
+      ? { structuredContent: { schemaId: row.subject, data: fieldData(row, row.value) } }
       : { fact: row.text }),
     scope: scopeOf(row),
     memoryType: memoryTypeOf(row),
     topics: topics.length > 0 ? topics : undefined,
-    metadata: typedMetadata(JSON.parse(row.metadata)),
-    createTime: formatTime(row.created_at),
-    updateTime: formatTime(row.updated_at),
-    expireTime: formatOptionalTime(row.expires_at),
+    metadata: typedMetadata(row.metadata),
+    createTime: formatTime(row.createdAt),
+    updateTime: formatTime(row.updatedAt),
+    expireTime: formatOptionalTime(row.expiresAt),
   };
 }
 
@@ -93,14 +93,14 @@ export function memoryListing(
   call: BankCall,
   { filter: text, filterGroups }: { filter?: string; filterGroups?: FilterGroups },
   selection: MemorySelection = { kinds: shownKinds },
-): Listing<ScopedMemory, "created_at" | "updated_at"> {
+): Listing<ScopedMemory, "createdAt" | "updatedAt"> {
   const { store, clock } = call.engine;
   const filter = compileFilter<ScopedMemory>(text, {
     fact: { text: (row) => (row.kind === "fact" ? row.text : undefined) },
     scope: { scope: scopeOf },
-    createTime: { time: (row) => row.created_at },
-    updateTime: { time: (row) => row.updated_at },
-    displayName: { text: (row) => JSON.parse(row.annotations).displayName },
+    createTime: { time: (row) => row.createdAt },
+    updateTime: { time: (row) => row.updatedAt },
+    displayName: { text: (row) => row.annotations.displayName?.toString() },
     memoryType: { text: memoryTypeOf },
     "topics.managedMemoryTopic": { list: (row) => topicsOf(call, row).flatMap((id) => id.managedMemoryTopic ?? []) },
     "topics.customMemoryTopicLabel": {
@@ -115,8 +115,7 @@ export function memoryListing(
   return {
     ...newestFirst,
     fetch: (stretch) => memoriesOfBank(store.db, call.bank, clock.now(), { ...selection, containing }, stretch),
-    matches: (row) =>
-      filter.matches(row) && (!filterGroups?.length || matchesGroups(JSON.parse(row.metadata), filterGroups)),
+    matches: (row) => filter.matches(row) && (!filterGroups?.length || matchesGroups(row.metadata, filterGroups)),
   };
 }
 
@@ -179,7 +178,7 @@ const topOf = (topK: number | undefined) => Math.min(topK || 3, 100);
 
 async function nearest(
   { engine: { index, store, clock } }: BankCall,
-  scope: ScopeRow,
+  scope: ScopeRecord,
   text: string,
   topK: number | undefined,
   filter: { kinds: readonly MemoryKind[]; pks: Set<number> | undefined },
@@ -187,10 +186,10 @@ async function nearest(
   const vector = await index.embedQuery(text);
   const query = { scopes: [scope.pk], text, vector, filter, count: topOf(topK), archived: true, cosineOnly: true };
   const ranked = await index.rank(query);
-  const rows = new Map((await memoriesByPk(store.db, pksOf(ranked))).map((row) => [row.pk, row]));
+  const rows = byPk(await memoriesByPk({ db: store.db, scope, now: clock.now() }, pksOf(ranked)));
   return ranked.flatMap(({ pk, similarity }) => {
     const row = rows.get(pk);
-    if (!row?.value || hasExpired(row, clock.now())) return [];
+    if (!row?.value) return [];
     // Between unit vectors, the Euclidean distance follows from the cosine.
     const distance = similarity === undefined ? undefined : Math.sqrt(Math.max(2 - 2 * similarity, 0));
     return [{ row: { ...row, key: scope.key }, distance }];

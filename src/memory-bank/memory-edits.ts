@@ -2,18 +2,19 @@ import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { z } from "zod";
 import { IngatError } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
-import { canonicalJson, type Json, type JsonObject, own, present } from "../core/json.ts";
+import { type Json, type JsonObject, own, present, sameJson } from "../core/json.ts";
 import { groupBy, pksOf, slices } from "../core/lists.ts";
 import { scopeKey, scopeShape } from "../core/scope.ts";
 import { jsonObjectShape, textShape } from "../core/shapes.ts";
 import type { ScopeRef } from "../engine/engine.ts";
-import { addCallerClaim, type CallerOptions } from "../engine/memories/claims.ts";
-import { createFact, deleteMemory, editMemory, type MemoryEdit, onMemory } from "../engine/memories/edit.ts";
-import { setProfile } from "../engine/profiles.ts";
-import { existingScope, scopeOf, writeScope } from "../engine/scopes.ts";
+import { createFact, deleteMemory, editMemory, type MemoryEdit, onMemory } from "../engine/kinds/memories.ts";
+import { setProfile } from "../engine/kinds/profile.ts";
+import { addCallerClaim, type CallerOptions } from "../engine/write/claims.ts";
+import { viewOf, writeScope } from "../engine/write/scope.ts";
 import { memoriesByPk, memoriesWhere } from "../store/memories.ts";
 import { revisionsOf } from "../store/revisions.ts";
-import type { MemoryRow } from "../store/tables.ts";
+import { scopeOf } from "../store/scopes.ts";
+import type { MemoryRecord } from "../store/tables.ts";
 import { type BankCall, enterScope } from "./call.ts";
 import { memoryTypeShape } from "./format/config-shape.ts";
 import { invalid, notFound } from "./format/errors.ts";
@@ -61,9 +62,9 @@ const idShape = message({
     .optional(),
 });
 
-export const placeOf = (row: MemoryRow) => ({ parent: child("memories", row.id), scopePk: row.scope_pk });
+export const placeOf = (row: MemoryRecord) => ({ parent: child("memories", row.id), scopePk: row.scopePk });
 
-function written(call: BankCall, ref: ScopeRef, row: MemoryRow): Promise<Operation> {
+function written(call: BankCall, ref: ScopeRef, row: MemoryRecord): Promise<Operation> {
   return finish(call, { kind: "memory" }, placeOf(row), showMemory(call, { ...row, key: scopeKey(ref.scope) }));
 }
 
@@ -102,17 +103,16 @@ async function setField(
   ref: ScopeRef,
   { schemaId, data }: { schemaId?: string; data: JsonObject },
   details: MemoryEdit,
-): Promise<MemoryRow> {
+): Promise<MemoryRecord> {
   const [field, ...others] = Object.keys(data);
   if (!schemaId || field === undefined || others.length > 0 || data[field] === null)
     throw invalid(
       "Each field of a profile is one memory: give `structuredContent` a `schemaId`, and one field in `data`.",
     );
   await setProfile(ref, schemaId, data, details);
-  const scopePk = (await existingScope(ref))?.pk ?? 0;
-  const [row] = await memoriesWhere(ref.engine.store.db, scopePk, { kind: "profile", subject: schemaId, field });
+  const [row] = await memoriesWhere(await viewOf(ref), { kind: "profile", subject: schemaId, field });
   if (!row) throw notFound(`field "${field}" any more`);
-  return editMemory(ref, row.id, { ...details, ...(row.expires_at !== null && keepExpiry(row.expires_at)) });
+  return editMemory(ref, row.id, { ...details, ...(row.expiresAt !== null && keepExpiry(row.expiresAt)) });
 }
 
 const keepExpiry = (ms: number) => ({ ttl: undefined, expiresAt: { ms, offset: 0 } });
@@ -135,7 +135,7 @@ export async function updateMemory(call: BankCall): Promise<Operation> {
   const edited = await editMemory(ref, row.id, {
     value,
     topics: mask.pick(given, "topics", [])?.map(topicName),
-    metadata: metadata && replacingPatch(JSON.parse(row.metadata), metadata),
+    metadata: metadata && replacingPatch(row.metadata, metadata),
     annotations: Object.fromEntries(notes.filter(([, note]) => note !== undefined)),
     ...options,
   });
@@ -143,25 +143,25 @@ export async function updateMemory(call: BankCall): Promise<Operation> {
 }
 
 /** Undefined when the value stays as it is. */
-function newValue(row: MemoryRow, given: z.output<typeof updateShape>, mask: Mask): Json | undefined {
+function newValue(row: MemoryRecord, given: z.output<typeof updateShape>, mask: Mask): Json | undefined {
   const content = mask.pick(given, "structuredContent", undefined);
   if (row.kind === "fact" ? content : mask.pick(given, "fact", undefined))
     throw invalid("A memory's type cannot be changed.");
   if (content && (Object.keys(content.data).join() !== row.field || (content.schemaId ?? row.subject) !== row.subject))
     throw invalid(`This memory holds only the field "${row.field}" of the profile "${row.subject}".`);
   const value = row.kind === "fact" ? mask.pick(given, "fact", "") : own(content?.data, row.field ?? "");
-  return canonicalJson(value) === canonicalJson(JSON.parse(row.value ?? "null")) ? undefined : value;
+  return sameJson(value, row.value) ? undefined : value;
 }
 
 /** Every update makes a revision. This one points at the last and copies no text, which would outlive an erasure. */
-function restate(ref: ScopeRef, id: string, options: CallerOptions): Promise<MemoryRow> {
+function restate(ref: ScopeRef, id: string, options: CallerOptions): Promise<MemoryRecord> {
   return onMemory(ref, id, async (write, row) => {
-    const last = (await revisionsOf(write.tx, [row.pk])).at(-1);
+    const last = (await revisionsOf(write, [row.pk])).at(-1);
     if (!last) return row;
-    const restores = { saidAt: last.said_at, sequence: last.sequence, ordinal: last.ordinal };
+    const restores = { saidAt: last.saidAt, sequence: last.sequence, ordinal: last.ordinal };
     // Dated now, it would overrule a newer statement that is still waiting to be learned.
-    const time = { ms: last.said_at, offset: 0 };
-    return (await addCallerClaim(write, row, { op: "clear", restores }, { ...options, time })).memory;
+    const time = { ms: last.saidAt, offset: 0 };
+    return addCallerClaim(write, row, { op: "clear", restores }, { ...options, time });
   });
 }
 
@@ -182,7 +182,7 @@ export async function purgeMemories(call: BankCall): Promise<Operation> {
   for (const [key, memories] of request.force ? groupBy(found, (row) => row.key) : []) {
     for (const slice of slices(memories, 100)) {
       await writeScope(enterScope(call, scopeOf({ key })), async (write) => {
-        for (const row of await memoriesByPk(write.tx, pksOf(slice))) {
+        for (const row of await memoriesByPk(write, pksOf(slice))) {
           // It may have been edited since the scan.
           if (row.value !== null && listing.matches({ ...row, key }))
             await addCallerClaim(write, row, { op: "clear" }, {});

@@ -17,8 +17,8 @@ interface Order<Column extends string> {
   descending: boolean;
 }
 
-export const timeColumns = { createTime: "created_at", updateTime: "updated_at" } as const;
-export const newestFirst = { column: "created_at", descending: true } as const;
+export const timeColumns = { createTime: "createdAt", updateTime: "updatedAt" } as const;
+export const newestFirst = { column: "createdAt", descending: true } as const;
 
 export function readOrder<Column extends string>(
   orderBy: string | undefined,

@@ -6,7 +6,7 @@ import type { Engine, ScopeRef } from "../engine/engine.ts";
 import { changesOfJobs } from "../engine/learning/remember.ts";
 import { jobsById } from "../store/jobs.ts";
 import { anyLeaseHeld } from "../store/memory-bank/operations.ts";
-import type { JobRow } from "../store/tables.ts";
+import type { JobRecord } from "../store/tables.ts";
 import type { BankCall } from "./call.ts";
 import { operationError } from "./format/errors.ts";
 import { findMemory, isShown, memoryName, revisionName, showMemory } from "./memories.ts";
@@ -18,7 +18,7 @@ const lookAgainMs = 100;
 const runs = new WeakMap<Engine, Map<string, Promise<void>>>();
 
 /** Runs a due job here, whether or not this process has a worker. The run outlives the request. */
-function runHere(engine: Engine, job: JobRow): Promise<void> {
+function runHere(engine: Engine, job: JobRecord): Promise<void> {
   const running = runs.get(engine) ?? new Map<string, Promise<void>>();
   runs.set(engine, running);
   const run =
@@ -42,9 +42,9 @@ export async function awaitJobs({ engine, waits }: BankCall, ids: string[], wait
   for (;;) {
     const jobs = await jobsById(store.db, ids);
     if (jobs.length === 0) return { state: "done" };
-    const failed = jobs.find((job) => job.error_code !== null);
+    const failed = jobs.find((job) => job.errorCode !== null);
     if (failed) return { state: "failed", error: failureOf(failed) };
-    const due = jobs.find((job) => job.due_at <= clock.now());
+    const due = jobs.find((job) => job.dueAt <= clock.now());
     if (!due) return { state: "running" };
     const run = model && runHere(engine, due);
 
@@ -57,11 +57,10 @@ export async function awaitJobs({ engine, waits }: BankCall, ids: string[], wait
   }
 }
 
-function failureOf({ error_code, error, parked }: JobRow): IngatError {
+function failureOf({ errorCode, error, parked }: JobRecord): IngatError {
   const next = parked ? "`ingat retry` runs it again" : "it will be tried again, so do not resend them";
   // The request was sound, whatever the model found too large or invalid.
-  const code =
-    error_code === "too_large" || error_code === "invalid_input" ? "model_refused" : (error_code ?? "internal");
+  const code = errorCode === "too_large" || errorCode === "invalid_input" ? "model_refused" : (errorCode ?? "internal");
   const cause = concealedMessages[code] ?? error ?? "";
   return new IngatError(code, `The events are recorded, but learning failed; ${next}. ${cause}`.trim());
 }

@@ -3,13 +3,12 @@ import { comparePlaces } from "../core/claim.ts";
 import { toPage } from "../core/cursor.ts";
 import type { Json } from "../core/json.ts";
 import type { Revision } from "../core/memory.ts";
-import { describeRevisions } from "../engine/memories/describe.ts";
-import { rollBack } from "../engine/memories/edit.ts";
-import { asClaim } from "../engine/memories/refold.ts";
-import { scopeOf } from "../engine/scopes.ts";
-import { hasExpired } from "../store/conditions.ts";
-import { revisionsOf } from "../store/revisions.ts";
-import type { MemoryRow, RevisionRow } from "../store/tables.ts";
+import { describeRevisions } from "../engine/kinds/describe.ts";
+import { rollBack } from "../engine/kinds/memories.ts";
+import { viewOn } from "../engine/write/scope.ts";
+import { readableRevisionsOf } from "../store/revisions.ts";
+import { scopeOf } from "../store/scopes.ts";
+import type { MemoryRecord, RevisionRecord } from "../store/tables.ts";
 import { type BankCall, enterScope } from "./call.ts";
 import { notFound } from "./format/errors.ts";
 import { compileFilter } from "./format/filter.ts";
@@ -19,7 +18,7 @@ import { placeOf } from "./memory-edits.ts";
 import { finish, type Operation } from "./operations.ts";
 import { listShape, positionIn, sizeOf } from "./paging.ts";
 
-function showRevision(call: BankCall, memory: MemoryRow, revision: Revision): object {
+function showRevision(call: BankCall, memory: MemoryRecord, revision: Revision): object {
   const { value, fragment, context, labels, author } = revision;
   const holding = (held: Json) =>
     memory.kind === "profile" ? { structuredData: fieldData(memory, held) } : { fact: held ?? "" };
@@ -36,13 +35,12 @@ function showRevision(call: BankCall, memory: MemoryRow, revision: Revision): ob
 
 /** The memory's unexpired revisions, newest first by when they were said, and a way to show some of them. */
 async function historyOf(call: BankCall) {
-  const { store, clock } = call.engine;
   const memory = await requireMemory(call, { orDeleted: true });
-  const now = clock.now();
+  const view = viewOn(call.engine, { pk: memory.scopePk, bank: call.bank, key: memory.key });
   return {
-    rows: (await revisionsOf(store.db, [memory.pk])).filter((row) => !hasExpired(row, now)).reverse(),
-    show: async (rows: RevisionRow[]) =>
-      (await describeRevisions(store.db, memory, rows, now)).map((revision) => showRevision(call, memory, revision)),
+    rows: (await readableRevisionsOf(view, [memory.pk])).reverse(),
+    show: async (rows: RevisionRecord[]) =>
+      (await describeRevisions(view, memory, rows)).map((revision) => showRevision(call, memory, revision)),
   };
 }
 
@@ -50,17 +48,17 @@ const placeShape = z.object({ saidAt: z.int(), sequence: z.int(), ordinal: z.int
 
 export async function listRevisions(call: BankCall): Promise<object> {
   const request = read(listShape, call.query);
-  const filter = compileFilter<RevisionRow>(request.filter, {
-    labels: { map: (row) => JSON.parse(row.labels) },
-    createTime: { time: (row) => row.created_at },
+  const filter = compileFilter<RevisionRecord>(request.filter, {
+    labels: { map: (row) => row.labels },
+    createTime: { time: (row) => row.createdAt },
   });
   const after = positionIn(request, placeShape);
   const { rows, show } = await historyOf(call);
   const page = toPage(
-    rows.filter((row) => (!after || comparePlaces(asClaim(row), after) < 0) && filter.matches(row)),
+    rows.filter((row) => (!after || comparePlaces(row, after) < 0) && filter.matches(row)),
     sizeOf(request),
     (row) => row,
-    (row) => placeShape.parse(asClaim(row)),
+    (row) => placeShape.parse(row),
   );
   return { memoryRevisions: await show(page.items), nextPageToken: page.next };
 }

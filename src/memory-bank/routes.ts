@@ -1,9 +1,8 @@
-import type { Access } from "../core/grant.ts";
-import { authorize } from "../core/grant.ts";
+import { type Access, authorize } from "../core/grant.ts";
 import { own } from "../core/json.ts";
-import { scopeOf } from "../engine/scopes.ts";
 import { findBankByEither } from "../store/memory-bank/banks.ts";
 import { findOperation } from "../store/memory-bank/operations.ts";
+import { scopeOf } from "../store/scopes.ts";
 import {
   createMemoryBank,
   deleteBank,

@@ -2,21 +2,15 @@ import { z } from "zod";
 import { IngatError } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
-import { pksOf, unique } from "../core/lists.ts";
+import { groupBy, pksOf, unique } from "../core/lists.ts";
 import { checkScope } from "../core/scope.ts";
 import { jsonObjectShape, nameShape } from "../core/shapes.ts";
 import { dayMs, durationMs, formatOptionalTime, formatTime } from "../core/time.ts";
-import type { NewEvent } from "../engine/record.ts";
-import { scopeOf, writeScope } from "../engine/scopes.ts";
-import {
-  applyEdit,
-  dropSession,
-  liveSession,
-  openSession,
-  redactEdit,
-  updateSession,
-} from "../engine/sessions/sessions.ts";
+import { applyEdit, dropSession, redactEdit, updateSession } from "../engine/sessions/sessions.ts";
 import { appendTurns } from "../engine/sessions/turns.ts";
+import type { NewEvent } from "../engine/write/record.ts";
+import { viewOf, viewOn, writeScope } from "../engine/write/scope.ts";
+import { openSession } from "../engine/write/sessions.ts";
 import { copiesOf, eventKeys } from "../store/events.ts";
 import { jobsOfEvents } from "../store/jobs.ts";
 import {
@@ -26,7 +20,9 @@ import {
   sessionsNamed,
   userSessionsOfBank,
 } from "../store/memory-bank/sessions.ts";
-import type { EventRow } from "../store/tables.ts";
+import { findScope, scopeOf } from "../store/scopes.ts";
+import { findSession as findInScope } from "../store/sessions.ts";
+import type { EventRecord } from "../store/tables.ts";
 import { type BankCall, enterScope, keyLimits } from "./call.ts";
 import { asEvent, contentShape, keptMessageShape } from "./format/content.ts";
 import { FailedPrecondition, invalid, notFound } from "./format/errors.ts";
@@ -80,7 +76,7 @@ async function sessionName(call: BankCall, { id, pk, claimed }: ScopedSession): 
 
 /** A session's labels are the strings in its metadata. */
 function labelsOf({ metadata }: ScopedSession): Record<string, string> {
-  const entries = Object.entries(JSON.parse(metadata) as JsonObject);
+  const entries = Object.entries(metadata);
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 
@@ -89,12 +85,12 @@ export async function showSession(call: BankCall, session: ScopedSession): Promi
   return {
     name: await sessionName(call, session),
     userId: scopeOf(session).user_id,
-    displayName: JSON.parse(session.annotations).displayName,
+    displayName: session.annotations.displayName,
     labels: Object.keys(labels).length > 0 ? labels : undefined,
-    sessionState: JSON.parse(session.state),
-    createTime: formatTime(session.created_at),
-    updateTime: formatTime(session.updated_at),
-    expireTime: formatOptionalTime(session.expires_at),
+    sessionState: session.state,
+    createTime: formatTime(session.createdAt),
+    updateTime: formatTime(session.updatedAt),
+    expireTime: formatOptionalTime(session.expiresAt),
   };
 }
 
@@ -138,12 +134,12 @@ export async function createSession(call: BankCall): Promise<Operation> {
     ...expiryOptions(given),
   });
   const session = await writeScope(ref, async (write) => {
-    if (await liveSession(write.tx, write.scope.pk, id, write.now)) throw taken;
+    if (await findInScope(write, id)) throw taken;
     const row = await applyEdit(write, await openSession(write, id), edit);
-    if (claims && !(await claimSessionId(write.tx, call.bank, row, write.now))) throw taken;
+    if (claims && !(await claimSessionId(write.db, call.bank, row, write.now))) throw taken;
     return { ...row, key: write.scope.key, claimed: claims ? id : null };
   });
-  const place = { parent: child("sessions", id), scopePk: session.scope_pk };
+  const place = { parent: child("sessions", id), scopePk: session.scopePk };
   return finish(call, { kind: "session" }, place, await showSession(call, session));
 }
 
@@ -156,10 +152,10 @@ export async function listSessions(call: BankCall): Promise<object> {
   const request = read(listShape, call.query);
   const { matches, required } = compileFilter<ScopedSession>(request.filter, {
     userId: { text: (row) => scopeOf(row).user_id },
-    displayName: { text: (row) => JSON.parse(row.annotations).displayName },
+    displayName: { text: (row) => row.annotations.displayName?.toString() },
     labels: { map: labelsOf },
-    createTime: { time: (row) => row.created_at },
-    updateTime: { time: (row) => row.updated_at },
+    createTime: { time: (row) => row.createdAt },
+    updateTime: { time: (row) => row.updatedAt },
   });
   const user = required.find(({ field }) => camelCase(field) === "userId");
   const containing = [...keyLimits(call), ...(user ? [{ user_id: user.value }] : [])];
@@ -198,21 +194,24 @@ export async function deleteSession(call: BankCall): Promise<Operation> {
   const { store, clock } = call.engine;
   const session = await requireSession(call);
   const ref = enterScope(call, scopeOf(session));
-  const turns = await eventKeys(store.db, session.scope_pk, session.id);
+  const turns = await eventKeys(await viewOf(ref), { session: session.id });
   const copies = await copiesOf(store.db, pksOf(turns));
-  const due = (await jobsOfEvents(store.db, pksOf([...turns, ...copies]))).filter(
-    (job) => job.kind === "learn" && job.due_at <= clock.now(),
-  );
+  const jobs = [];
+  for (const [pk, events] of groupBy([...turns, ...copies], (event) => event.scopePk)) {
+    const scope = await findScope(store.db, { pk });
+    if (scope) jobs.push(...(await jobsOfEvents(viewOn(call.engine, scope), pksOf(events))));
+  }
+  const due = jobs.filter((job) => job.kind === "learn" && job.dueAt <= clock.now());
   // Generating and then deleting is a common way to end a conversation, and must not lose what it would have taught.
   const learning = await awaitJobs(call, unique(due.map((job) => job.id)), call.waits.generateMs);
   if (learning.state === "running")
     throw new FailedPrecondition("Memories are still being generated from this session. Delete it when that is done.");
   await dropSession(ref, session.id);
-  call.engine.index.evict(unique([session.scope_pk, ...copies.map((copy) => copy.scope_pk)]));
+  call.engine.index.evict(unique([session.scopePk, ...copies.map((copy) => copy.scopePk)]));
   return finish(
     call,
     { kind: "delete" },
-    { parent: child("sessions", call.path.ids[1] ?? ""), scopePk: session.scope_pk },
+    { parent: child("sessions", call.path.ids[1] ?? ""), scopePk: session.scopePk },
   );
 }
 
@@ -247,9 +246,9 @@ export async function appendEvent(call: BankCall): Promise<object> {
   return {};
 }
 
-function showEvent(session: string, row: EventRow): object {
+function showEvent(session: string, row: EventRecord): object {
   const name = `${session}/${child("events", row.id)}`;
-  const sent = JSON.parse(row.payload ?? "null")?.memoryBank;
+  const sent = isJsonObject(row.payload) && row.payload.memoryBank;
   if (isJsonObject(sent)) return { ...sent, name };
   const role = row.role === "user" ? "user" : "model";
   return {
@@ -265,11 +264,11 @@ export async function listEvents(call: BankCall): Promise<object> {
   const { store, clock } = call.engine;
   const session = await requireSession(call);
   const request = read(listShape, call.query);
-  const { rows, nextPageToken } = await pageOf<"time", EventRow>(
+  const { rows, nextPageToken } = await pageOf<"time", EventRecord>(
     {
       ...readOrder(request.orderBy, { timestamp: "time" } as const, { column: "time", descending: false }),
       fetch: (stretch) => eventsOfSession(store.db, session, clock.now(), stretch),
-      matches: compileFilter<EventRow>(request.filter, { timestamp: { time: (row) => row.time } }).matches,
+      matches: compileFilter<EventRecord>(request.filter, { timestamp: { time: (row) => row.time } }).matches,
     },
     request,
     // ADK for JavaScript reads only the first page.

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { eventTypeShape, roleShape } from "../core/event.ts";
-import { memoryKinds } from "../core/memory.ts";
+import { memoryKinds } from "../core/kinds.ts";
 import { jsonObjectResult, scopeResult, timeResult } from "../core/shapes.ts";
 
 export const hitKindShape = z.enum(["event", ...memoryKinds, "document"]);

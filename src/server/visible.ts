@@ -2,8 +2,8 @@ import type { OperationName } from "../api/transport.ts";
 import { type BankConfig, bankConfigShape } from "../core/bank.ts";
 import { concealedMessages, type Grant } from "../core/grant.ts";
 import { type Scope, scopeContains } from "../core/scope.ts";
-import type { Receipt } from "../engine/erasure/receipt.ts";
 import type { Status } from "../engine/queue/status.ts";
+import type { Receipt } from "../engine/retention/receipt.ts";
 
 /** Cuts down the few results that tell of more than the scopes that were asked about. */
 export function visibleResult(grant: Grant, name: OperationName, result: unknown): unknown {

@@ -1,34 +1,35 @@
-import type { Insertable, Updateable } from "kysely";
 import type { Db } from "./store.ts";
-import type { BankRow, Tables } from "./tables.ts";
+import { type BankRecord, bankTable } from "./tables.ts";
 
-export function findBank(db: Db, name: string): Promise<BankRow | undefined> {
-  return db.selectFrom("banks").selectAll().where("name", "=", name).executeTakeFirst();
+export async function findBank(db: Db, name: string): Promise<BankRecord | undefined> {
+  const row = await db.selectFrom("banks").selectAll().where("name", "=", name).executeTakeFirst();
+  return row && bankTable.decode(row);
 }
 
-export function allBanks(db: Db): Promise<BankRow[]> {
-  return db.selectFrom("banks").selectAll().orderBy("name").execute();
+export async function configTagOf(db: Db, name: string): Promise<string | undefined> {
+  return (await db.selectFrom("banks").select("config_tag").where("name", "=", name).executeTakeFirst())?.config_tag;
+}
+
+export async function allBanks(db: Db): Promise<BankRecord[]> {
+  return (await db.selectFrom("banks").selectAll().orderBy("name").execute()).map(bankTable.decode);
 }
 
 /** Undefined when the name is taken. */
-export function insertBank(db: Db, bank: Insertable<Tables["banks"]>): Promise<BankRow | undefined> {
-  return db
-    .insertInto("banks")
-    .values(bank)
-    .onConflict((conflict) => conflict.doNothing())
-    .returningAll()
-    .executeTakeFirst();
+export async function insertBank(db: Db, bank: BankRecord): Promise<BankRecord | undefined> {
+  const insert = db.insertInto("banks").values(bankTable.encode(bank));
+  return (
+    (await insert
+      .onConflict((conflict) => conflict.doNothing())
+      .returning("id")
+      .executeTakeFirst()) && bank
+  );
 }
 
 /** Undefined when someone else has written since `bank` was read. */
-export function replaceBank(db: Db, bank: BankRow, change: Updateable<Tables["banks"]>): Promise<BankRow | undefined> {
-  return db
-    .updateTable("banks")
-    .set(change)
-    .where("name", "=", bank.name)
-    .where("config_tag", "=", bank.config_tag)
-    .returningAll()
-    .executeTakeFirst();
+export async function replaceBank(db: Db, bank: BankRecord, change: Partial<BankRecord>) {
+  const update = db.updateTable("banks").set(bankTable.encode(change)).where("name", "=", bank.name);
+  const row = await update.where("config_tag", "=", bank.configTag).returningAll().executeTakeFirst();
+  return row && bankTable.decode(row);
 }
 
 /** Everything under the bank goes with it. */

@@ -1,79 +1,68 @@
-import type { Insertable, Updateable } from "kysely";
-import { pksOf, slices } from "../core/lists.ts";
+import type { SelectQueryBuilder } from "kysely";
+import { groupBy, pksOf, slices } from "../core/lists.ts";
+import { eventsByPk } from "./events.ts";
 import { type Db, inSlices } from "./store.ts";
-import type { EventRow, JobRow, Tables } from "./tables.ts";
+import { type EventRecord, type JobRecord, jobTable, type Tables } from "./tables.ts";
+import { rowsPerRead, type ScopeView } from "./view.ts";
 
-export function insertJob(tx: Db, job: Insertable<Tables["jobs"]>): Promise<JobRow> {
-  return tx.insertInto("jobs").values(job).returningAll().executeTakeFirstOrThrow();
+async function readJobs(query: SelectQueryBuilder<Tables, "jobs", object>): Promise<JobRecord[]> {
+  return (await query.selectAll().execute()).map(jobTable.decode);
 }
 
-export function updateJob(tx: Db, pk: number, change: Updateable<Tables["jobs"]>): Promise<JobRow | undefined> {
-  return tx.updateTable("jobs").set(change).where("pk", "=", pk).returningAll().executeTakeFirst();
+const ownJobs = ({ db, scope }: ScopeView) => db.selectFrom("jobs").where("scope_pk", "=", scope.pk);
+
+export async function insertJob({ db, scope }: ScopeView, job: Omit<JobRecord, "pk" | "scopePk">): Promise<JobRecord> {
+  const insert = db.insertInto("jobs").values(jobTable.encode({ ...job, scopePk: scope.pk }));
+  return jobTable.decode(await insert.returningAll().executeTakeFirstOrThrow());
 }
 
-export async function deleteJob(tx: Db, pk: number): Promise<void> {
-  await tx.deleteFrom("jobs").where("pk", "=", pk).execute();
+/** With `ifOpen`, undefined when its batch has closed since it was read: a flush does not wait for the scope's lock. */
+export async function updateJob({ db, scope }: ScopeView, pk: number, change: Partial<JobRecord>, ifOpen = false) {
+  const update = db
+    .updateTable("jobs")
+    .set(jobTable.encode(change))
+    .where("scope_pk", "=", scope.pk)
+    .where("pk", "=", pk);
+  const row = await (ifOpen ? update.where("batch", "is not", null) : update).returningAll().executeTakeFirst();
+  return row && jobTable.decode(row);
+}
+
+export async function deleteJob({ db, scope }: ScopeView, pk: number): Promise<void> {
+  await db.deleteFrom("jobs").where("scope_pk", "=", scope.pk).where("pk", "=", pk).execute();
 }
 
 /** The job that is still collecting events under this batch key. */
-export function openBatch(db: Db, scopePk: number, batch: string): Promise<JobRow | undefined> {
-  return db
-    .selectFrom("jobs")
-    .selectAll()
-    .where("scope_pk", "=", scopePk)
-    .where("batch", "=", batch)
-    .executeTakeFirst();
+export async function openBatch(view: ScopeView, batch: string): Promise<JobRecord | undefined> {
+  return (await readJobs(ownJobs(view).where("batch", "=", batch)))[0];
 }
 
-/** Undefined when the batch has closed since it was read: a flush does not wait for the scope's lock. */
-export function updateOpenBatch(tx: Db, pk: number, change: Updateable<Tables["jobs"]>): Promise<JobRow | undefined> {
-  return tx
-    .updateTable("jobs")
-    .set(change)
-    .where("pk", "=", pk)
-    .where("batch", "is not", null)
-    .returningAll()
-    .executeTakeFirst();
+/** Job ids are random, and unique in the store. */
+export function jobsById(db: Db, ids: string[]): Promise<JobRecord[]> {
+  return inSlices(ids, (slice) => readJobs(db.selectFrom("jobs").where("id", "in", slice)));
 }
 
-export function jobsById(db: Db, ids: string[]): Promise<JobRow[]> {
-  return inSlices(ids, (slice) => db.selectFrom("jobs").selectAll().where("id", "in", slice).execute());
+/** In the order that they were queued. */
+export function jobsAfter(view: ScopeView, pk: number, limit = rowsPerRead): Promise<JobRecord[]> {
+  return readJobs(ownJobs(view).where("pk", ">", pk).orderBy("pk").limit(limit));
 }
 
-export function jobsOfEvents(db: Db, eventPks: number[]): Promise<JobRow[]> {
-  return inSlices(eventPks, (slice) =>
-    db
-      .selectFrom("jobs")
-      .selectAll()
-      .where("pk", "in", db.selectFrom("job_events").select("job_pk").where("event_pk", "in", slice))
-      .execute(),
+/** The jobs that hold these events, each with those of the events that it holds. */
+export async function jobsOfEvents(view: ScopeView, eventPks: number[]) {
+  const links = view.db.selectFrom("job_events").selectAll();
+  const held = groupBy(
+    await inSlices(eventPks, (slice) => links.where("event_pk", "in", slice).execute()),
+    (link) => link.job_pk,
   );
-}
-
-/** Those of these events that wait in a parked job. */
-export async function parkedEventPks(db: Db, eventPks: number[]): Promise<number[]> {
-  const rows = await inSlices(eventPks, (slice) =>
-    db
-      .selectFrom("job_events")
-      .innerJoin("jobs", "jobs.pk", "job_pk")
-      .select("event_pk")
-      .where("event_pk", "in", slice)
-      .where("parked", "=", 1)
-      .execute(),
+  const jobs = await inSlices([...held.keys()], (slice) =>
+    readJobs(ownJobs(view).where("pk", "in", slice).orderBy("pk")),
   );
-  return rows.map((row) => row.event_pk);
+  return jobs.map((job) => ({ ...job, eventPks: (held.get(job.pk) ?? []).map((link) => link.event_pk) }));
 }
 
-export function nextDueJob(db: Db, scopePk: number, now: number): Promise<JobRow | undefined> {
-  return db
-    .selectFrom("jobs")
-    .selectAll()
-    .where("scope_pk", "=", scopePk)
-    .where("parked", "=", 0)
-    .where("due_at", "<=", now)
-    .orderBy("pk")
-    .limit(1)
-    .executeTakeFirst();
+export async function nextDueJob(view: ScopeView): Promise<JobRecord | undefined> {
+  return (
+    await readJobs(ownJobs(view).where("parked", "=", 0).where("due_at", "<=", view.now).orderBy("pk").limit(1))
+  )[0];
 }
 
 /** Which part of the queue. Left empty, all of it. */
@@ -91,7 +80,7 @@ function jobsIn(db: Db, { banks, scopePk }: QueuePart) {
 /** Scopes with work that is due, the longest waiting first, with who holds them. */
 export function dueScopes(db: Db, part: QueuePart, now: number) {
   return jobsIn(db, part)
-    .select(["scopes.pk", "bank", "lease", "lease_until"])
+    .select(["scopes.pk", "bank", "lease", "lease_until as leaseUntil"])
     .where("parked", "=", 0)
     .where("due_at", "<=", now)
     .groupBy("scopes.pk")
@@ -102,19 +91,14 @@ export function dueScopes(db: Db, part: QueuePart, now: number) {
 
 /** Makes batches due now, but not those that wait for a trigger of their own or for a retry. */
 export async function flushJobs(db: Db, part: QueuePart, now: number): Promise<void> {
-  const waiting = await jobsIn(db, part)
-    .select("jobs.pk")
-    .where("held", "=", 0)
-    .where("attempts", "=", 0)
-    .where("due_at", ">", now)
-    .execute();
-  await hurryJobs(db, pksOf(waiting), now);
+  const waiting = jobsIn(db, part).select("jobs.id").where("held", "=", 0).where("attempts", "=", 0);
+  await hurryJobs(db, await waiting.where("due_at", ">", now).execute(), now);
 }
 
 /** Makes jobs due now. Closing their batches keeps a record in flight from putting the later time back. */
-export async function hurryJobs(db: Db, pks: number[], now: number): Promise<void> {
-  for (const slice of slices(pks)) {
-    await db.updateTable("jobs").set({ due_at: now, batch: null }).where("pk", "in", slice).execute();
+export async function hurryJobs(db: Db, jobs: { id: string }[], now: number): Promise<void> {
+  for (const slice of slices(jobs.map(({ id }) => id))) {
+    await db.updateTable("jobs").set({ due_at: now, batch: null }).where("id", "in", slice).execute();
   }
 }
 
@@ -137,66 +121,41 @@ export function countJobs(db: Db, part: QueuePart) {
 }
 
 /** Failures first, then in order. */
-export function listJobs(db: Db, part: QueuePart, limit: number) {
-  return jobsIn(db, part)
-    .selectAll("jobs")
-    .select("scopes.key")
-    .orderBy("parked", "desc")
-    .orderBy("attempts", "desc")
-    .orderBy("jobs.pk")
-    .limit(limit)
-    .execute();
+export async function listJobs(db: Db, part: QueuePart, limit: number) {
+  const jobs = jobsIn(db, part).selectAll("jobs").select("scopes.key");
+  const ordered = jobs.orderBy("parked", "desc").orderBy("attempts", "desc").orderBy("jobs.pk");
+  return (await ordered.limit(limit).execute()).map(jobTable.decode);
 }
 
-export async function addJobEvents(tx: Db, jobPk: number, eventPks: number[]): Promise<void> {
-  for (const slice of slices(eventPks)) {
-    await tx
-      .insertInto("job_events")
-      .values(slice.map((event_pk) => ({ job_pk: jobPk, event_pk })))
-      .execute();
-  }
+export async function addJobEvents({ db }: ScopeView, jobPk: number, eventPks: number[]): Promise<void> {
+  const rows = eventPks.map((eventPk) => ({ job_pk: jobPk, event_pk: eventPk }));
+  for (const slice of slices(rows)) await db.insertInto("job_events").values(slice).execute();
 }
 
-export function firstJobEvents(db: Db, jobPk: number, limit: number): Promise<EventRow[]> {
-  return db
-    .selectFrom("job_events")
-    .innerJoin("events", "events.pk", "event_pk")
-    .selectAll("events")
-    .where("job_pk", "=", jobPk)
-    .orderBy("event_pk")
-    .limit(limit)
-    .execute();
+/** In the order that they were stored. */
+export async function jobEventPks({ db }: ScopeView, jobPk: number, limit?: number): Promise<number[]> {
+  const query = db.selectFrom("job_events").select("event_pk as pk").where("job_pk", "=", jobPk).orderBy("event_pk");
+  return pksOf(await (limit === undefined ? query : query.limit(limit)).execute());
+}
+
+export async function jobEvents(view: ScopeView, jobPk: number, limit?: number): Promise<EventRecord[]> {
+  return (await eventsByPk(view, await jobEventPks(view, jobPk, limit))).sort((a, b) => a.pk - b.pk);
 }
 
 /** Takes events out of one job, or of every job. A job that this empties is deleted. */
-export async function releaseJobEvents(tx: Db, eventPks: number[], jobPk?: number): Promise<void> {
-  const released = await inSlices(eventPks, (slice) =>
-    tx
-      .deleteFrom("job_events")
-      .where("event_pk", "in", slice)
-      .where((eb) => eb.and({ job_pk: jobPk }))
-      .returning("job_pk")
-      .execute(),
-  );
-  const counts = new Map<number, number>();
-  for (const { job_pk } of released) counts.set(job_pk, (counts.get(job_pk) ?? 0) + 1);
-  for (const [pk, count] of counts) {
-    await tx
-      .updateTable("jobs")
-      .set((eb) => ({ size: eb("size", "-", count) }))
-      .where("pk", "=", pk)
-      .execute();
-    await tx.deleteFrom("jobs").where("pk", "=", pk).where("size", "<=", 0).execute();
+export async function releaseJobEvents({ db }: ScopeView, eventPks: number[], jobPk?: number): Promise<void> {
+  const release = db
+    .deleteFrom("job_events")
+    .where((eb) => eb.and({ job_pk: jobPk }))
+    .returning("job_pk");
+  const released = await inSlices(eventPks, (slice) => release.where("event_pk", "in", slice).execute());
+  for (const [pk, { length }] of groupBy(released, (link) => link.job_pk)) {
+    const shrink = db.updateTable("jobs").set((eb) => ({ size: eb("size", "-", length) }));
+    await shrink.where("pk", "=", pk).execute();
+    await db.deleteFrom("jobs").where("pk", "=", pk).where("size", "<=", 0).execute();
   }
 }
 
-/** A provider's error can echo what it was sent. */
-export async function blankJobErrors(tx: Db, scopePk: number): Promise<void> {
-  await tx.updateTable("jobs").set({ error: null }).where("scope_pk", "=", scopePk).execute();
-}
-
-export async function jobEventPks(db: Db, jobPk: number): Promise<number[]> {
-  return (await db.selectFrom("job_events").select("event_pk").where("job_pk", "=", jobPk).execute()).map(
-    (row) => row.event_pk,
-  );
+export async function blankJobErrors({ db, scope }: ScopeView): Promise<void> {
+  await db.updateTable("jobs").set({ error: null }).where("scope_pk", "=", scope.pk).execute();
 }

@@ -1,37 +1,22 @@
 import { slices } from "../core/lists.ts";
 import type { Rejection } from "../core/memory.ts";
 import type { Db } from "./store.ts";
+import { rejectionTable } from "./tables.ts";
+import type { ScopeView } from "./view.ts";
 
 const keptPerScope = 200;
 
-export async function addRejections(
-  tx: Db,
-  scopePk: number,
-  jobId: string,
-  rejections: Rejection[],
-  now: number,
-): Promise<void> {
+export async function addRejections({ db, scope, now }: ScopeView, jobId: string, rejections: Rejection[]) {
   if (rejections.length === 0) return;
-  for (const slice of slices(rejections)) {
-    const rows = slice.map((rejection) => ({
-      scope_pk: scopePk,
-      job_id: jobId,
-      detail: JSON.stringify(rejection),
-      created_at: now,
-    }));
-    await tx.insertInto("rejections").values(rows).execute();
-  }
-  const newest = tx
-    .selectFrom("rejections")
-    .select("pk")
-    .where("scope_pk", "=", scopePk)
-    .orderBy("pk", "desc")
-    .limit(keptPerScope);
-  await tx.deleteFrom("rejections").where("scope_pk", "=", scopePk).where("pk", "not in", newest).execute();
+  const rows = rejections.map((detail) => rejectionTable.encode({ scopePk: scope.pk, jobId, detail, createdAt: now }));
+  for (const slice of slices(rows)) await db.insertInto("rejections").values(slice).execute();
+  const own = db.selectFrom("rejections").select("pk").where("scope_pk", "=", scope.pk);
+  const newest = own.orderBy("pk", "desc").limit(keptPerScope);
+  await db.deleteFrom("rejections").where("scope_pk", "=", scope.pk).where("pk", "not in", newest).execute();
 }
 
-export function newestRejections(db: Db, bank: string, scopePk: number | undefined, limit: number) {
-  return db
+export async function newestRejections(db: Db, bank: string, scopePk: number | undefined, limit = keptPerScope) {
+  const rows = await db
     .selectFrom("rejections")
     .innerJoin("scopes", "scopes.pk", "scope_pk")
     .select(["detail", "job_id", "rejections.created_at", "scopes.key"])
@@ -39,18 +24,9 @@ export function newestRejections(db: Db, bank: string, scopePk: number | undefin
     .orderBy("rejections.pk", "desc")
     .limit(limit)
     .execute();
+  return rows.map(rejectionTable.decode);
 }
 
-export async function deleteRejections(tx: Db, scopePk: number): Promise<void> {
-  await tx.deleteFrom("rejections").where("scope_pk", "=", scopePk).execute();
-}
-
-export async function rejectionsOfJobs(db: Db, scopePk: number, jobIds: string[]): Promise<Rejection[]> {
-  const rows = await db
-    .selectFrom("rejections")
-    .select(["job_id", "detail"])
-    .where("scope_pk", "=", scopePk)
-    .orderBy("pk")
-    .execute();
-  return rows.filter((row) => jobIds.includes(row.job_id)).map((row) => JSON.parse(row.detail));
+export async function deleteRejections({ db, scope }: ScopeView): Promise<void> {
+  await db.deleteFrom("rejections").where("scope_pk", "=", scope.pk).execute();
 }

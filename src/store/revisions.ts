@@ -1,93 +1,94 @@
-import type { Insertable, Updateable } from "kysely";
-import { slices } from "../core/lists.ts";
-import { type Db, inSlices } from "./store.ts";
-import type { EventRow, RevisionRow, Tables } from "./tables.ts";
+import { type SelectQueryBuilder, sql } from "kysely";
+import { slices, unique } from "../core/lists.ts";
+import { inSlices } from "./store.ts";
+import { type RevisionRecord, revisionTable, type SourceRecord, sourceTable, type Tables } from "./tables.ts";
+import { hasExpired, type ScopeView } from "./view.ts";
 
-export type NewSource = Omit<Insertable<Tables["sources"]>, "revision_pk">;
+export type NewSource = Partial<Omit<SourceRecord, "pk" | "revisionPk">>;
+export type RevisionKey = Pick<RevisionRecord, "pk" | "memoryPk">;
 
-export async function insertRevision(
-  tx: Db,
-  revision: Insertable<Tables["revisions"]>,
-  sources: NewSource[],
-): Promise<RevisionRow> {
-  const row = await tx.insertInto("revisions").values(revision).returningAll().executeTakeFirstOrThrow();
-  const blank = { revision_pk: row.pk, event_pk: null, quote_start: null, quote_end: null, basis_pk: null };
-  for (const slice of slices(sources)) {
-    await tx
-      .insertInto("sources")
-      .values(slice.map((source) => ({ ...blank, ...source })))
-      .execute();
-  }
-  return row;
+/** A revision is in its memory's scope. The subquery leaves the choice of an index to the other conditions. */
+function inScope({ db, scope }: ScopeView) {
+  const memory = db.selectFrom("memories").select("scope_pk");
+  return sql<boolean>`${memory.where("memories.pk", "=", sql.ref<number>("revisions.memory_pk"))} = ${scope.pk}`;
 }
 
-export async function updateRevision(tx: Db, pk: number, change: Updateable<Tables["revisions"]>): Promise<void> {
-  await tx.updateTable("revisions").set(change).where("pk", "=", pk).execute();
+const revisionsIn = (view: ScopeView) => view.db.selectFrom("revisions").where(inScope(view));
+const sourcesIn = (view: ScopeView) =>
+  view.db.selectFrom("sources").innerJoin("revisions", "revisions.pk", "revision_pk").where(inScope(view));
+
+async function readRevisions(query: SelectQueryBuilder<Tables, "revisions", object>): Promise<RevisionRecord[]> {
+  return (await query.selectAll().execute()).map(revisionTable.decode);
 }
 
-export async function deleteRevisions(tx: Db, pks: number[]): Promise<void> {
-  for (const slice of slices(pks)) await tx.deleteFrom("revisions").where("pk", "in", slice).execute();
+export async function insertRevision(view: ScopeView, revision: Omit<RevisionRecord, "pk">, sources: NewSource[]) {
+  const insert = view.db.insertInto("revisions").values(revisionTable.encode(revision));
+  const { pk } = await insert.returning("pk").executeTakeFirstOrThrow();
+  await insertSources(view, pk, sources);
+  return { ...revision, pk };
 }
 
-/** Each memory's revisions in the order said. */
-export function revisionsOf(db: Db, memoryPks: number[]): Promise<RevisionRow[]> {
-  return inSlices(memoryPks, (slice) =>
-    db
-      .selectFrom("revisions")
-      .selectAll()
-      .where("memory_pk", "in", slice)
-      .orderBy("said_at")
-      .orderBy("sequence")
-      .orderBy("ordinal")
-      .execute(),
+export async function insertSources({ db }: ScopeView, revisionPk: number, sources: NewSource[]): Promise<void> {
+  const none = { revisionPk, eventPk: null, start: null, end: null, basisPk: null };
+  const rows = sources.map((source) => sourceTable.encode({ ...none, ...source }));
+  for (const slice of slices(rows)) await db.insertInto("sources").values(slice).execute();
+}
+
+export async function updateRevision(view: ScopeView, pk: number, change: Partial<RevisionRecord>): Promise<void> {
+  await view.db
+    .updateTable("revisions")
+    .set(revisionTable.encode(change))
+    .where("pk", "=", pk)
+    .where(inScope(view))
+    .execute();
+}
+
+export async function deleteRevisions(view: ScopeView, pks: number[]): Promise<void> {
+  await inSlices(pks, (slice) =>
+    view.db.deleteFrom("revisions").where("pk", "in", slice).where(inScope(view)).execute(),
   );
 }
 
-export function revisionsOfJobs(db: Db, jobIds: string[]): Promise<RevisionRow[]> {
-  return inSlices(jobIds, (slice) =>
-    db.selectFrom("revisions").selectAll().where("job_id", "in", slice).orderBy("pk").execute(),
-  );
+/** Each memory's revisions in the order said. Expired ones are among them, since the fold needs them. */
+export function revisionsOf(view: ScopeView, memoryPks: number[]): Promise<RevisionRecord[]> {
+  const ordered = revisionsIn(view).orderBy("said_at").orderBy("sequence").orderBy("ordinal");
+  return inSlices(memoryPks, (slice) => readRevisions(ordered.where("memory_pk", "in", slice)));
 }
 
-export type RevisionKey = Pick<RevisionRow, "pk" | "memory_pk">;
+/** The part of that history which can still be read. */
+export async function readableRevisionsOf(view: ScopeView, memoryPks: number[]): Promise<RevisionRecord[]> {
+  return (await revisionsOf(view, memoryPks)).filter((revision) => !hasExpired(revision, view.now));
+}
+
+export function revisionsByPk(view: ScopeView, pks: number[]): Promise<RevisionRecord[]> {
+  return inSlices(unique(pks), (slice) => readRevisions(revisionsIn(view).where("pk", "in", slice)));
+}
+
+export function revisionsOfJobs(view: ScopeView, jobIds: string[]): Promise<RevisionRecord[]> {
+  return inSlices(jobIds, (slice) => readRevisions(revisionsIn(view).where("job_id", "in", slice).orderBy("pk")));
+}
 
 /** The revisions that came of these events or of these revisions. */
-export function revisionsFrom(db: Db, column: "event_pk" | "basis_pk", pks: number[]): Promise<RevisionKey[]> {
-  return inSlices(pks, (slice) =>
-    db
-      .selectFrom("sources")
-      .innerJoin("revisions", "revisions.pk", "revision_pk")
-      .select(["revisions.pk", "memory_pk"])
-      .distinct()
-      .where(column, "in", slice)
-      .execute(),
-  );
+export function revisionsFrom(view: ScopeView, source: "events" | "revisions", pks: number[]): Promise<RevisionKey[]> {
+  const keys = sourcesIn(view).select(["revisions.pk", "memory_pk as memoryPk"]).distinct();
+  return inSlices(pks, (slice) => keys.where(source === "events" ? "event_pk" : "basis_pk", "in", slice).execute());
 }
 
-export interface QuoteRow {
-  revision_pk: number;
-  event_pk: number;
-  start: number;
-  end: number;
+export async function sourcesOf(view: ScopeView, revisionPks: number[]): Promise<SourceRecord[]> {
+  const sources = sourcesIn(view).selectAll("sources").orderBy("sources.pk");
+  const rows = await inSlices(revisionPks, (slice) => sources.where("revision_pk", "in", slice).execute());
+  return rows.map(sourceTable.decode);
 }
 
-export function quotesOf(db: Db, revisionPks: number[]): Promise<QuoteRow[]> {
-  return inSlices(revisionPks, (slice) =>
-    db
-      .selectFrom("sources")
-      .select(["revision_pk", "event_pk", "quote_start as start", "quote_end as end"])
-      .where("revision_pk", "in", slice)
-      .where("quote_start", "is not", null)
-      .orderBy("pk")
-      .$castTo<QuoteRow>()
-      .execute(),
-  );
+export type QuoteRecord = SourceRecord & { eventPk: number; start: number; end: number };
+
+export async function quotesOf(view: ScopeView, revisionPks: number[]): Promise<QuoteRecord[]> {
+  return (await sourcesOf(view, revisionPks)).filter((source): source is QuoteRecord => source.start !== null);
 }
 
-/** Every event that these revisions quoted or saw. */
-export async function sourceEventPks(db: Db, revisionPks: number[]): Promise<EventRow["pk"][]> {
-  const rows = await inSlices(revisionPks, (slice) =>
-    db.selectFrom("sources").select("event_pk").where("revision_pk", "in", slice).execute(),
-  );
-  return [...new Set(rows.flatMap((row) => row.event_pk ?? []))];
+/** Removes the lines of context that were cut from these events. */
+export async function blankContexts(view: ScopeView, eventPks: number[]): Promise<void> {
+  const quoting = sourcesIn(view).select("revision_pk").where("quote_start", "is not", null);
+  const update = view.db.updateTable("revisions").set({ context: null });
+  await inSlices(eventPks, (slice) => update.where("pk", "in", quoting.where("event_pk", "in", slice)).execute());
 }

@@ -1,54 +1,64 @@
-import { sql, type Updateable } from "kysely";
+import { sql } from "kysely";
+import { pksOf } from "../core/lists.ts";
 import type { Scope } from "../core/scope.ts";
 import type { Db, Store } from "./store.ts";
-import type { ScopeRow, Tables } from "./tables.ts";
+import { type ScopeRecord, scopeTable } from "./tables.ts";
+import { hasExpired } from "./view.ts";
 
 const pairsOf = (scope: Scope) => Object.entries(scope).map((pair) => JSON.stringify(pair));
 
-export function findScope(db: Db, bank: string, key: string): Promise<ScopeRow | undefined> {
-  return db.selectFrom("scopes").selectAll().where("bank", "=", bank).where("key", "=", key).executeTakeFirst();
+export function scopeOf({ key }: Pick<ScopeRecord, "key">): Scope {
+  return JSON.parse(key);
 }
 
-export function getScope(db: Db, pk: number): Promise<ScopeRow | undefined> {
-  return db.selectFrom("scopes").selectAll().where("pk", "=", pk).executeTakeFirst();
+type WhichScope = { pk: number } | { bank: string; key: string };
+
+export async function findScope(db: Db, which: WhichScope): Promise<ScopeRecord | undefined> {
+  const row = await db
+    .selectFrom("scopes")
+    .selectAll()
+    .where((eb) => eb.and(which))
+    .executeTakeFirst();
+  return row && scopeTable.decode(row);
 }
 
 /** Holds the scope's row until the transaction ends. An update locks on both stores; `for update` does not exist on SQLite. */
-export function lockScope(
-  tx: Db,
-  which: { pk: number } | { bank: string; key: string },
-): Promise<ScopeRow | undefined> {
-  return tx
-    .updateTable("scopes")
-    .set({ sequence: sql.ref("sequence") })
+export async function lockScope(tx: Db, which: WhichScope): Promise<ScopeRecord | undefined> {
+  const update = tx.updateTable("scopes").set({ sequence: sql.ref("sequence") });
+  const row = await update
     .where((eb) => eb.and(which))
     .returningAll()
     .executeTakeFirst();
+  return row && scopeTable.decode(row);
 }
 
-export async function lockOrCreateScope(tx: Db, bank: string, key: string, now: number): Promise<ScopeRow> {
+export async function lockOrCreateScope(tx: Db, bank: string, key: string, now: number): Promise<ScopeRecord> {
   for (;;) {
     const found = await lockScope(tx, { bank, key });
     if (found) return found;
     const made = await tx
       .insertInto("scopes")
-      .values({ bank, key, created_at: now })
+      .values(scopeTable.encode({ bank, key, sequence: 0, erasures: 0, profiles: [], leaseUntil: 0, createdAt: now }))
       .onConflict((conflict) => conflict.doNothing())
       .returningAll()
       .executeTakeFirst();
     if (!made) continue;
-    if (key.startsWith("{")) {
-      await tx
-        .insertInto("scope_pairs")
-        .values(pairsOf(JSON.parse(key)).map((pair) => ({ scope_pk: made.pk, pair })))
-        .execute();
-    }
-    return made;
+    const pairs = key.startsWith("{") ? pairsOf(scopeOf(made)).map((pair) => ({ scope_pk: made.pk, pair })) : [];
+    if (pairs.length > 0) await tx.insertInto("scope_pairs").values(pairs).execute();
+    return scopeTable.decode(made);
   }
 }
 
-export async function updateScope(db: Db, pk: number, change: Updateable<Tables["scopes"]>): Promise<void> {
-  await db.updateTable("scopes").set(change).where("pk", "=", pk).execute();
+/** Changes the locked record too, since the rest of the transaction reads it. */
+export async function updateScope({ db, scope }: { db: Db; scope: ScopeRecord }, change: Partial<ScopeRecord>) {
+  await db.updateTable("scopes").set(scopeTable.encode(change)).where("pk", "=", scope.pk).execute();
+  Object.assign(scope, change);
+}
+
+/** Moves a scope's lease, but only from the holder that the caller saw. False when that has changed. */
+export async function passLease(db: Db, pk: number, from: string | null, to: string | null, until: number) {
+  const update = db.updateTable("scopes").set({ lease: to, lease_until: until }).where("pk", "=", pk);
+  return (await update.where("lease", from === null ? "is" : "=", from).executeTakeFirst()).numUpdatedRows > 0;
 }
 
 /** Everything in the scope goes with it. */
@@ -57,15 +67,15 @@ export async function deleteScope(db: Db, pk: number): Promise<void> {
 }
 
 /** Users' scopes in key order. Internal ones are left out. */
-export function scopesContaining(
+export async function scopesContaining(
   db: Db,
   bank: string,
   pairs: Scope,
   page: { after?: string; limit?: number } = {},
-): Promise<ScopeRow[]> {
+) {
   let query = db
     .selectFrom("scopes")
-    .selectAll()
+    .select(["pk", "bank", "key"])
     .where("bank", "=", bank)
     .where("key", ">", page.after ?? "{")
     .where("key", "<", "|")
@@ -77,18 +87,13 @@ export function scopesContaining(
 }
 
 export async function scopePksOfBank(db: Db, bank: string): Promise<number[]> {
-  return (await db.selectFrom("scopes").select("pk").where("bank", "=", bank).execute()).map((row) => row.pk);
-}
-
-interface ProfilesRow {
-  config_tag: string;
-  profiles: string | null;
+  return pksOf(await db.selectFrom("scopes").select("pk").where("bank", "=", bank).execute());
 }
 
 const profileQueries = new WeakMap<Store, string>();
 
-/** A scope's profiles and its bank's tag in one read, compiled once. No row means no bank. */
-export function selectProfiles(store: Store, bank: string, key: string): Promise<ProfilesRow[]> {
+/** A scope's unexpired profile fields and its bank's tag in one read, compiled once. No tag means no bank. */
+export async function selectProfiles(store: Store, bank: string, key: string, now: number) {
   let text = profileQueries.get(store);
   if (text === undefined) {
     text = store.db
@@ -99,5 +104,7 @@ export function selectProfiles(store: Store, bank: string, key: string): Promise
       .compile().sql;
     profileQueries.set(store, text);
   }
-  return store.query(text, [key, bank]);
+  const [row] = await store.query<{ config_tag: string; profiles: string | null }>(text, [key, bank]);
+  const fields = scopeTable.columns.profiles.decode(row?.profiles ?? "[]");
+  return { tag: row?.config_tag, fields: fields.filter((field) => !hasExpired({ expiresAt: field[3] }, now)) };
 }

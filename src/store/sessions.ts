@@ -1,50 +1,54 @@
-import type { Insertable, Updateable } from "kysely";
-import { unexpired } from "./conditions.ts";
-import type { Db } from "./store.ts";
-import type { EventRow, SessionRow, Tables } from "./tables.ts";
+import type { SelectQueryBuilder } from "kysely";
+import { readEvents } from "./events.ts";
+import { inSlices } from "./store.ts";
+import { type EventRecord, type SessionRecord, sessionTable, type Tables } from "./tables.ts";
+import { rowsIn, rowsPerRead, type ScopeView, withExpired } from "./view.ts";
 
-export type SessionChange = Updateable<Tables["sessions"]>;
-
-export function findSession(db: Db, scopePk: number, id: string): Promise<SessionRow | undefined> {
-  return db.selectFrom("sessions").selectAll().where("scope_pk", "=", scopePk).where("id", "=", id).executeTakeFirst();
+async function readSessions(query: SelectQueryBuilder<Tables, "sessions", object>): Promise<SessionRecord[]> {
+  return (await query.selectAll().execute()).map(sessionTable.decode);
 }
 
-export function insertSession(tx: Db, session: Insertable<Tables["sessions"]>): Promise<SessionRow> {
-  return tx.insertInto("sessions").values(session).returningAll().executeTakeFirstOrThrow();
+export async function findSession(view: ScopeView, id: string): Promise<SessionRecord | undefined> {
+  return (await readSessions(rowsIn(view, "sessions").where("id", "=", id)))[0];
 }
 
-export function saveSession(tx: Db, pk: number, change: SessionChange): Promise<SessionRow> {
-  return tx.updateTable("sessions").set(change).where("pk", "=", pk).returningAll().executeTakeFirstOrThrow();
+export function sessionsByPk(view: ScopeView, pks: number[]): Promise<SessionRecord[]> {
+  return inSlices(pks, (slice) => readSessions(rowsIn(view, "sessions").where("pk", "in", slice)));
 }
 
-export async function deleteSession(tx: Db, scopePk: number, id: string): Promise<void> {
-  await tx.deleteFrom("sessions").where("scope_pk", "=", scopePk).where("id", "=", id).execute();
+/** In the order that they were made. */
+export function sessionsAfter(view: ScopeView, pk: number, limit = rowsPerRead): Promise<SessionRecord[]> {
+  return readSessions(rowsIn(view, "sessions").where("pk", ">", pk).orderBy("pk").limit(limit));
 }
 
-/** Expired ones too. */
-export function allSessions(db: Db, scopePk: number): Promise<SessionRow[]> {
-  return db.selectFrom("sessions").selectAll().where("scope_pk", "=", scopePk).orderBy("pk").execute();
+export function newestSessions(view: ScopeView, page: { ended?: boolean; beforePk?: number; limit: number }) {
+  let query = rowsIn(view, "sessions");
+  if (page.ended !== undefined) query = query.where("ended_at", page.ended ? "is not" : "is", null);
+  if (page.beforePk !== undefined) query = query.where("pk", "<", page.beforePk);
+  return readSessions(query.orderBy("pk", "desc").limit(page.limit));
 }
 
-export function newestSessions(
-  db: Db,
-  scopePk: number,
-  now: number,
-  { ended, beforePk, limit }: { ended?: boolean; beforePk?: number; limit: number },
-): Promise<SessionRow[]> {
-  let query = db.selectFrom("sessions").selectAll().where("scope_pk", "=", scopePk).where(unexpired(now));
-  if (ended !== undefined) query = query.where("ended_at", ended ? "is not" : "is", null);
-  if (beforePk !== undefined) query = query.where("pk", "<", beforePk);
-  return query.orderBy("pk", "desc").limit(limit).execute();
+/** The ended sessions of these events whose turns wait to be archived. */
+export function sessionsAwaitingArchive(view: ScopeView, eventPks: number[]): Promise<SessionRecord[]> {
+  const ids = rowsIn(view, "events").select("session").where("pk", "in", eventPks);
+  return readSessions(rowsIn(view, "sessions").where("id", "in", ids).where("archive_due", "=", 1));
 }
 
-function eventsIn(db: Db, scopePk: number, session: string) {
-  return db.selectFrom("events").where("scope_pk", "=", scopePk).where("session", "=", session);
+export async function insertSession({ db, scope }: ScopeView, session: Omit<SessionRecord, "pk" | "scopePk">) {
+  const insert = db.insertInto("sessions").values(sessionTable.encode({ ...session, scopePk: scope.pk }));
+  return sessionTable.decode(await insert.returningAll().executeTakeFirstOrThrow());
 }
 
-function turnsIn(db: Db, scopePk: number, session: string, now: number) {
-  return eventsIn(db, scopePk, session).where("position", "is not", null).where(unexpired(now));
+export async function saveSession({ db, scope }: ScopeView, pk: number, change: Partial<SessionRecord>) {
+  const update = db.updateTable("sessions").set(sessionTable.encode(change)).where("scope_pk", "=", scope.pk);
+  return sessionTable.decode(await update.where("pk", "=", pk).returningAll().executeTakeFirstOrThrow());
 }
+
+export async function deleteSession({ db, scope }: ScopeView, id: string): Promise<void> {
+  await db.deleteFrom("sessions").where("scope_pk", "=", scope.pk).where("id", "=", id).execute();
+}
+
+const eventsIn = (view: ScopeView, session: string) => rowsIn(view, "events").where("session", "=", session);
 
 export interface TurnQuery {
   /** Positions, themselves left out. */
@@ -55,31 +59,31 @@ export interface TurnQuery {
 }
 
 /** Part of a session's transcript, archived turns included. */
-export function turnsOf(db: Db, scopePk: number, session: string, now: number, part: TurnQuery): Promise<EventRow[]> {
-  let query = turnsIn(db, scopePk, session, now).selectAll();
-  if (part.after !== undefined) query = query.where("position", ">", part.after);
+export function turnsOf(view: ScopeView, session: string, part: TurnQuery = {}): Promise<EventRecord[]> {
+  let query = eventsIn(view, session).where("position", ">", part.after ?? -1);
   if (part.before !== undefined) query = query.where("position", "<", part.before);
   if (part.limit !== undefined) query = query.limit(part.limit);
-  return query.orderBy("position", part.newestFirst ? "desc" : "asc").execute();
+  return readEvents(query.orderBy("position", part.newestFirst ? "desc" : "asc"));
 }
 
-export async function countTurns(db: Db, scopePk: number, session: string, now: number, before: number) {
-  const { count } = await turnsIn(db, scopePk, session, now)
-    .select((eb) => eb.fn.countAll<number>().as("count"))
-    .where("position", "<", before)
-    .executeTakeFirstOrThrow();
-  return count;
+export async function countTurns(view: ScopeView, session: string, before: number): Promise<number> {
+  const query = eventsIn(view, session).select((eb) => eb.fn.countAll<number>().as("count"));
+  return (await query.where("position", "<", before).executeTakeFirstOrThrow()).count;
 }
 
-/** In order of arrival, with those that were cleared from the transcript, and those due to be swept. */
-export function sessionEvents(db: Db, scopePk: number, session: string): Promise<EventRow[]> {
-  return eventsIn(db, scopePk, session).selectAll().where("state", "!=", "expired").orderBy("sequence").execute();
+/** In order of arrival, with those that were cleared from the transcript. */
+export function sessionEvents(view: ScopeView, session: string): Promise<EventRecord[]> {
+  return readEvents(eventsIn(view, session).orderBy("sequence"));
 }
 
 /** Above 0 only when an expired session of the same id has left turns that are not yet swept. */
-export async function firstFreePosition(db: Db, scopePk: number, session: string): Promise<number> {
-  const { last } = await eventsIn(db, scopePk, session)
-    .select((eb) => eb.fn.max("position").as("last"))
-    .executeTakeFirstOrThrow();
-  return (last ?? -1) + 1;
+export async function firstFreePosition(view: ScopeView, session: string): Promise<number> {
+  const query = eventsIn(withExpired(view), session).select((eb) => eb.fn.max("position").as("last"));
+  return ((await query.executeTakeFirstOrThrow()).last ?? -1) + 1;
+}
+
+export async function takenPositions(view: ScopeView, session: string, positions: number[]) {
+  const query = eventsIn(withExpired(view), session).select("position");
+  const rows = await inSlices(positions, (slice) => query.where("position", "in", slice).execute());
+  return new Set(rows.map(({ position }) => position));
 }

@@ -27,8 +27,8 @@ export interface Store {
 }
 
 /** Both stores limit a statement's parameters, so long lists go in slices. */
-export async function inSlices<T, Row>(items: readonly T[], run: (slice: T[]) => Promise<Row[]>): Promise<Row[]> {
+export async function inSlices<T, Row>(items: readonly T[], run: (slice: T[]) => Promise<Row[]>, size?: number) {
   const rows: Row[][] = [];
-  for (const slice of slices(items)) rows.push(await run(slice));
+  for (const slice of slices(items, size)) rows.push(await run(slice));
   return rows.flat();
 }

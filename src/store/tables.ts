@@ -1,237 +1,284 @@
-import type { Generated, Selectable } from "kysely";
-import type { ClaimOp } from "../core/claim.ts";
+import type { BankConfig } from "../core/bank.ts";
+import type { ClaimOp, Place } from "../core/claim.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { EventType, Role } from "../core/event.ts";
-import type { MemoryKind } from "../core/memory.ts";
+import type { ExpiredQuote } from "../core/expired-quotes.ts";
+import type { JobKind, JobOptions } from "../core/jobs.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import type { MemoryKind } from "../core/kinds.ts";
+import type { Author, Rejection } from "../core/memory.ts";
+import { defineTable, flag, integer, json, nullable, plain, type RecordOf, type RowOf, text, time } from "./columns.ts";
 import type { KeyTables } from "./keys/tables.ts";
-import type { KnowledgeTables } from "./knowledge/tables.ts";
 import type { MemoryBankTables } from "./memory-bank/tables.ts";
 import type { SearchTables } from "./search/tables.ts";
-import type { ValueTables } from "./values/tables.ts";
 
-// Both stores hold the same plain values: times are milliseconds, flags are 0 or 1, and JSON is text,
-// which keeps key order and escapes that jsonb refuses.
-type JsonText = string;
-export type Flag = 0 | 1;
+/** A row's key or a link to one. An export names rows by their ids instead. */
+const rowKey = { ...integer, userText: false, exported: false } as const;
+const moment = { ...time, userText: false, exported: true } as const;
+const optionalMoment = { ...moment, ...nullable(integer), isTime: true } as const;
+const details = { ...json<JsonObject>(), userText: "details", exported: true } as const;
 
-interface Banks {
-  name: string;
+export const bankTable = defineTable({
+  name: { ...text, userText: false, exported: false },
   /** All digits, and never reused. */
-  id: string;
-  config: JsonText;
+  id: { ...text, userText: false, exported: false },
+  config: { ...json<BankConfig>(), userText: false, exported: true },
   /** Changes with every write of `config`. */
-  config_tag: string;
-  /** Hashes of the schemas that each profile has had, so that an old process cannot bring one back. */
-  earlier_schemas: JsonText;
+  configTag: { ...text, userText: false, exported: false },
   /** Fields that another API keeps and echoes. */
-  annotations: JsonText;
+  annotations: { ...json<JsonObject>(), userText: false, exported: true },
+  /** Hashes of the schemas that each profile has had, so that an old process cannot bring one back. */
+  earlierSchemas: { ...json<Record<string, string[]>>(), userText: false, exported: true },
   /** When a process last took its turn at maintenance. */
-  maintained_at: Generated<number>;
-  created_at: number;
-  updated_at: number;
-}
+  maintainedAt: { ...moment, exported: false },
+  createdAt: { ...moment, exported: false },
+  updatedAt: { ...moment, exported: false },
+});
+
+export type ProfileCopy = [schema: string, field: string, value: Json, expiresAt: number | null][];
 
 /** Every write locks its scope's row first, so one scope's writes happen one after another. */
-interface Scopes {
-  pk: Generated<number>;
-  bank: string;
+export const scopeTable = defineTable({
+  pk: rowKey,
+  bank: { ...text, userText: false, exported: false },
   /** The scope's canonical JSON. A key that does not start with `{` is internal, such as a collection's. */
-  key: string;
+  key: { ...text, userText: false, exported: false },
   /** Numbers events and the caller's claims in order of arrival. */
-  sequence: Generated<number>;
+  sequence: { ...integer, userText: false, exported: true },
   /** Counts erasures, so that work in flight can tell that what it read may be gone. */
-  erasures: Generated<number>;
+  erasures: { ...integer, userText: false, exported: false },
   /** A copy of the profile fields, so that reading a profile is one row. */
-  profiles: Generated<JsonText>;
-  lease: string | null;
+  profiles: { ...json<ProfileCopy>(), userText: "derived", exported: false },
+  lease: { ...nullable(text), userText: false, exported: false },
   /** For a free lease, when it ended, so that scopes take turns. */
-  lease_until: Generated<number>;
-  created_at: number;
-}
+  leaseUntil: { ...moment, exported: false },
+  createdAt: moment,
+});
 
-interface ScopePairs {
-  scope_pk: number;
-  pair: JsonText;
-}
+/** JSON's null is a payload too, so having none is undefined. */
+const payload = {
+  decode: (stored: string | null): Json | undefined => (stored === null ? undefined : JSON.parse(stored)),
+  encode: (value: Json | undefined): string | null => JSON.stringify(value),
+};
 
-interface Events {
-  pk: Generated<number>;
-  scope_pk: number;
-  id: string;
-  sequence: number;
-  type: EventType;
-  role: Role;
-  speaker: string | null;
-  text: string;
-  payload: JsonText | null;
-  metadata: JsonText;
-  session: string | null;
-  position: number | null;
-  time: number;
-  utc_offset: number;
+export const eventTable = defineTable({
+  pk: rowKey,
+  scopePk: rowKey,
+  id: { ...text, userText: "name", exported: true },
+  type: { ...plain<EventType>(), userText: false, exported: true },
+  role: { ...plain<Role>(), userText: false, exported: true },
+  text: { ...text, userText: "content", exported: true },
+  payload: { ...payload, userText: "content", exported: true },
+  metadata: { ...details, userText: "content" },
+  session: { ...nullable(text), userText: "name", exported: true },
+  position: { ...nullable(integer), userText: false, exported: true },
+  speaker: { ...nullable(text), userText: "content", exported: true },
+  time: moment,
+  /** An export writes it as part of `time`. */
+  utcOffset: { ...integer, userText: false, exported: false },
+  sequence: { ...integer, userText: false, exported: true },
   /** The event that this one copies. Erasing that erases this. */
-  origin_pk: number | null;
-  /** 0 when the caller recorded it without learning. */
-  learnable: Flag;
-  /** Where claims that have expired quoted it. */
-  spent: JsonText | null;
+  originPk: { ...rowKey, ...nullable(integer) },
+  /** False when the caller recorded it without learning. */
+  learnable: { ...flag, userText: false, exported: "learn" },
+  expiredQuotes: { ...nullable(json<ExpiredQuote[]>()), column: "spent", userText: false, exported: "spent" },
   /** An expired event keeps its id and loses its content, so that erasing it still reaches what came of it. */
-  state: "active" | "archived" | "expired";
-  recorded_at: number;
-  recalled_at: number;
-  expires_at: number | null;
-}
+  state: { ...plain<"active" | "archived" | "expired">(), userText: false, exported: true },
+  recordedAt: moment,
+  recalledAt: moment,
+  expiresAt: optionalMoment,
+});
 
-interface Sessions {
-  pk: Generated<number>;
-  scope_pk: number;
-  id: string;
-  state: JsonText;
-  metadata: JsonText;
-  annotations: JsonText;
-  next_position: number;
+export const sessionTable = defineTable({
+  pk: rowKey,
+  scopePk: rowKey,
+  id: { ...text, userText: "name", exported: true },
+  state: details,
+  metadata: details,
+  annotations: details,
+  nextPosition: { ...integer, userText: false, exported: true },
   /** The rolling summary has read the turns before this position. */
-  summarized_to: Generated<number>;
+  summarizedTo: { ...integer, userText: false, exported: true },
   /** Its summary is stored, and some turns wait to be learned before they are archived. */
-  archive_due: Generated<Flag>;
-  created_at: number;
-  updated_at: number;
-  ended_at: number | null;
-  expires_at: number | null;
-}
+  archiveDue: { ...flag, userText: false, exported: true },
+  createdAt: moment,
+  updatedAt: moment,
+  endedAt: optionalMoment,
+  expiresAt: optionalMoment,
+});
 
-interface Memories {
-  pk: Generated<number>;
-  bank: string;
-  scope_pk: number;
-  id: string;
-  kind: MemoryKind;
-  subject: string | null;
-  field: string | null;
+export const memoryTable = defineTable({
+  pk: rowKey,
+  bank: { ...text, userText: false, exported: false },
+  scopePk: rowKey,
+  id: { ...text, userText: "name", exported: true },
+  kind: { ...plain<MemoryKind>(), userText: false, exported: true },
+  subject: { ...nullable(text), userText: "name", exported: true },
+  field: { ...nullable(text), userText: "name", exported: true },
   /** The fold of its revisions. Null when deleted or retired. */
-  value: JsonText | null;
-  text: string;
+  value: { ...nullable(json<Json>()), userText: "derived", exported: false },
+  text: { ...text, userText: "derived", exported: false },
   /** Of a fact's comparable text, to find its equal. */
-  text_hash: string | null;
-  topics: JsonText;
-  metadata: JsonText;
+  textHash: { ...nullable(text), userText: "derived", exported: false },
+  topics: { ...json<string[]>(), userText: "details", exported: true },
+  metadata: details,
   /** What is kept beside the value without a history, such as a procedure's outcomes. */
-  annotations: JsonText;
-  said_at: number;
-  happened_on: string | null;
+  annotations: details,
+  saidAt: { ...moment, exported: false },
+  happenedOn: { ...nullable(text), userText: "derived", exported: false },
+  archived: { ...flag, userText: false, exported: true },
   /** Counts folds, so that work in flight can tell that it was edited. */
-  version: number;
+  version: { ...integer, userText: false, exported: true },
   /** Revisions said before this may have expired. */
-  history_from: number | null;
-  archived: Flag;
-  created_at: number;
-  updated_at: number;
-  recalled_at: number;
-  expires_at: number | null;
-}
+  historyFrom: optionalMoment,
+  createdAt: moment,
+  updatedAt: moment,
+  recalledAt: moment,
+  expiresAt: optionalMoment,
+});
 
-interface Revisions {
-  pk: Generated<number>;
-  memory_pk: number;
-  id: string;
-  op: ClaimOp;
-  fragment: JsonText | null;
-  restates: Flag;
+export const revisionTable = defineTable({
+  pk: rowKey,
+  memoryPk: rowKey,
+  id: { ...text, userText: false, exported: true },
+  op: { ...plain<ClaimOp>(), userText: false, exported: true },
+  fragment: { ...nullable(json<Json>()), userText: "content", exported: true },
+  restates: { ...flag, userText: false, exported: true },
   /** For a rollback, the place whose value it restores. Its `op` and `fragment` are then the fold's. */
-  restores: JsonText | null;
+  restores: { ...nullable(json<Place>()), userText: false, exported: true },
   /** The fold up to and including this claim. */
-  value: JsonText | null;
-  /** Whether the present value rests on it. A quoted claim that does not stand marks its turn as outdated. */
-  standing: Flag;
-  context: string | null;
-  said_at: number;
-  sequence: number;
-  ordinal: number;
-  happened_on: string | null;
-  author: JsonText;
-  labels: JsonText;
-  job_id: string | null;
-  created_at: number;
-  expires_at: number | null;
-}
+  value: { ...nullable(json<Json>()), userText: "derived", exported: false },
+  /** Whether the present value rests on it. A quoted claim that does not hold marks its turn as outdated. */
+  holds: { ...flag, column: "standing", userText: false, exported: false },
+  context: { ...nullable(text), userText: "details", exported: true },
+  saidAt: { ...moment, exported: "time" },
+  sequence: { ...integer, userText: false, exported: true },
+  ordinal: { ...integer, userText: false, exported: true },
+  happenedOn: { ...nullable(text), userText: "name", exported: true },
+  jobId: { ...nullable(text), userText: false, exported: "job" },
+  author: { ...json<Author>(), userText: false, exported: true },
+  labels: { ...json<Record<string, string>>(), userText: "details", exported: true },
+  createdAt: moment,
+  expiresAt: optionalMoment,
+});
 
 /** What a revision came from: a quote (event and offsets), an event that a model saw, or another revision. */
-interface Sources {
-  pk: Generated<number>;
-  revision_pk: number;
-  event_pk: number | null;
-  quote_start: number | null;
-  quote_end: number | null;
-  basis_pk: number | null;
-}
+export const sourceTable = defineTable({
+  pk: rowKey,
+  revisionPk: rowKey,
+  eventPk: { ...rowKey, ...nullable(integer) },
+  start: { ...nullable(integer), column: "quote_start", userText: false, exported: true },
+  end: { ...nullable(integer), column: "quote_end", userText: false, exported: true },
+  basisPk: { ...rowKey, ...nullable(integer) },
+});
 
-interface Tombstones {
-  bank: string;
-  hash: string;
-}
-
-interface Jobs {
-  pk: Generated<number>;
-  id: string;
-  scope_pk: number;
-  kind: string;
+export const jobTable = defineTable({
+  pk: rowKey,
+  id: { ...text, userText: false, exported: true },
+  scopePk: rowKey,
+  kind: { ...plain<JobKind>(), userText: false, exported: true },
+  /** Only its `metadata`, `labels` and `topics` are users' text. */
+  options: { ...json<JobOptions>(), userText: "details", exported: true },
   /** Later events with the same batch key join this job. Null once it has started. */
-  batch: string | null;
-  options: JsonText;
-  size: number;
+  batch: { ...nullable(text), userText: "name", exported: true },
+  size: { ...integer, userText: false, exported: false },
+  errorCode: { ...nullable(plain<ErrorCode>()), userText: false, exported: true },
+  /** A provider's message can echo an event. */
+  error: { ...nullable(text), userText: "details", exported: false },
   /** Waits for its own trigger even when the queue is settled. */
-  held: Flag;
-  parked: Flag;
-  due_at: number;
-  attempts: number;
-  error_code: ErrorCode | null;
-  error: string | null;
-  created_at: number;
-}
+  held: { ...flag, userText: false, exported: true },
+  parked: { ...flag, userText: false, exported: true },
+  attempts: { ...integer, userText: false, exported: true },
+  createdAt: moment,
+  dueAt: moment,
+});
 
-interface JobEvents {
-  job_pk: number;
-  event_pk: number;
-}
+export const rejectionTable = defineTable({
+  pk: rowKey,
+  scopePk: rowKey,
+  jobId: { ...text, userText: false, exported: false },
+  detail: { ...json<Rejection>(), userText: "content", exported: false },
+  createdAt: { ...moment, exported: false },
+});
 
-interface Rejections {
-  pk: Generated<number>;
-  scope_pk: number;
-  job_id: string;
-  detail: JsonText;
-  created_at: number;
-}
+/** The key-value store. Nothing is derived from these rows but their search entries. */
+export const itemTable = defineTable({
+  pk: rowKey,
+  scopePk: rowKey,
+  /** A digest of the namespace and the key, which together can be too long for an index. */
+  address: { ...text, userText: false, exported: false },
+  namespace: { ...json<string[]>(), userText: "name", exported: true },
+  key: { ...text, userText: "name", exported: true },
+  value: { ...json<Json>(), userText: "content", exported: true },
+  createdAt: moment,
+  updatedAt: moment,
+  expiresAt: optionalMoment,
+  /** What a query is matched against. Empty keeps the item out of the search index. */
+  text: { ...text, userText: "content", exported: true },
+});
 
-interface Usage {
-  bank: string;
-  model: string;
-  calls: number;
-  input_tokens: number;
-  output_tokens: number;
-}
+/** Its name is in its scope's key. */
+export const collectionTable = defineTable({
+  scopePk: rowKey,
+  /** Null for the built-in index. */
+  backend: { ...nullable(text), userText: false, exported: false },
+  /** What the backend calls it. */
+  location: { ...nullable(text), userText: false, exported: false },
+  /** The id of the embedder whose vectors the backend holds. */
+  embedder: { ...nullable(text), userText: false, exported: false },
+});
 
-export interface Tables extends SearchTables, MemoryBankTables, KeyTables, ValueTables, KnowledgeTables {
+export const documentTable = defineTable({
+  pk: rowKey,
+  scopePk: rowKey,
+  id: { ...text, userText: "name", exported: true },
+  title: { ...nullable(text), userText: "content", exported: true },
+  format: { ...plain<"text" | "markdown" | "html">(), userText: false, exported: true },
+  text: { ...text, userText: "content", exported: true },
+  metadata: { ...details, userText: "content" },
+  createdAt: moment,
+  updatedAt: moment,
+});
+
+export const chunkTable = defineTable({
+  pk: rowKey,
+  documentPk: rowKey,
+  /** A hash of its document's id and all that is indexed, so an unchanged chunk keeps its row and its vectors. */
+  key: { ...text, userText: false, exported: false },
+  heading: { ...text, userText: "content", exported: false },
+  text: { ...text, userText: "content", exported: false },
+});
+
+export interface Tables extends SearchTables, MemoryBankTables, KeyTables {
   migrations: { version: number; applied_at: number };
-  banks: Banks;
-  scopes: Scopes;
-  scope_pairs: ScopePairs;
-  events: Events;
-  sessions: Sessions;
-  memories: Memories;
-  revisions: Revisions;
-  sources: Sources;
-  tombstones: Tombstones;
-  jobs: Jobs;
-  job_events: JobEvents;
-  rejections: Rejections;
-  usage: Usage;
+  banks: RowOf<typeof bankTable>;
+  scopes: RowOf<typeof scopeTable>;
+  scope_pairs: { scope_pk: number; pair: string };
+  events: RowOf<typeof eventTable>;
+  sessions: RowOf<typeof sessionTable>;
+  memories: RowOf<typeof memoryTable>;
+  revisions: RowOf<typeof revisionTable>;
+  sources: RowOf<typeof sourceTable>;
+  tombstones: { bank: string; hash: string };
+  jobs: RowOf<typeof jobTable>;
+  job_events: { job_pk: number; event_pk: number };
+  rejections: RowOf<typeof rejectionTable>;
+  usage: { bank: string; model: string; calls: number; input_tokens: number; output_tokens: number };
+  items: RowOf<typeof itemTable>;
+  collections: RowOf<typeof collectionTable>;
+  documents: RowOf<typeof documentTable>;
+  chunks: RowOf<typeof chunkTable>;
 }
 
-export type BankRow = Selectable<Banks>;
-export type ScopeRow = Selectable<Scopes>;
-export type EventRow = Selectable<Events>;
-export type SessionRow = Selectable<Sessions>;
-export type MemoryRow = Selectable<Memories>;
-export type RevisionRow = Selectable<Revisions>;
-export type SourceRow = Selectable<Sources>;
-export type JobRow = Selectable<Jobs>;
+export interface BankRecord extends RecordOf<typeof bankTable> {}
+export interface ScopeRecord extends RecordOf<typeof scopeTable> {}
+export interface EventRecord extends RecordOf<typeof eventTable> {}
+export interface SessionRecord extends RecordOf<typeof sessionTable> {}
+export interface MemoryRecord extends RecordOf<typeof memoryTable> {}
+export interface RevisionRecord extends RecordOf<typeof revisionTable> {}
+export interface SourceRecord extends RecordOf<typeof sourceTable> {}
+export interface JobRecord extends RecordOf<typeof jobTable> {}
+export interface ItemRecord extends RecordOf<typeof itemTable> {}
+export type CollectionRecord = RecordOf<typeof collectionTable> & { name: string };
+export interface DocumentRecord extends RecordOf<typeof documentTable> {}
+export interface ChunkRecord extends RecordOf<typeof chunkTable> {}

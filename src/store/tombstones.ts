@@ -1,33 +1,33 @@
 import { digest } from "../core/ids.ts";
-import { slices } from "../core/lists.ts";
 import { type Db, inSlices } from "./store.ts";
-import type { ScopeRow } from "./tables.ts";
+import { rowsPerRead, type ScopeView } from "./view.ts";
 
-type Owner = Pick<ScopeRow, "bank" | "key">;
+// A tombstone is the hash of an erased id, which keeps a retry or an import from bringing it back.
 
-export async function addTombstones(tx: Db, scope: Owner, ids: string[]): Promise<void> {
-  for (const slice of slices(ids)) {
-    const rows = slice.map((id) => ({ bank: scope.bank, hash: digest(scope.key, id) }));
-    await tx
-      .insertInto("tombstones")
-      .values(rows)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-  }
+/** Returns the hashes that were new. */
+export async function insertTombstones(db: Db, bank: string, hashes: string[]): Promise<Set<string>> {
+  const insert = db
+    .insertInto("tombstones")
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("hash");
+  const rows = await inSlices(hashes, (slice) => insert.values(slice.map((hash) => ({ bank, hash }))).execute());
+  return new Set(rows.map(({ hash }) => hash));
 }
 
+export async function addTombstones({ db, scope }: ScopeView, ids: string[]): Promise<void> {
+  const hashes = ids.map((id) => digest(scope.key, id));
+  await insertTombstones(db, scope.bank, hashes);
+}
+
+const hashesIn = (db: Db, bank: string) => db.selectFrom("tombstones").select("hash").where("bank", "=", bank);
+
 /** Which of these event ids have been erased from the scope. */
-export async function erasedIds(db: Db, scope: Owner, ids: string[]): Promise<Set<string>> {
-  const erased = await inSlices(ids, async (slice) => {
-    const hashes = slice.map((id) => digest(scope.key, id));
-    const rows = await db
-      .selectFrom("tombstones")
-      .select("hash")
-      .where("bank", "=", scope.bank)
-      .where("hash", "in", hashes)
-      .execute();
-    const found = new Set<string | undefined>(rows.map((row) => row.hash));
-    return slice.filter((_, index) => found.has(hashes[index]));
-  });
-  return new Set(erased);
+export async function erasedIds({ db, scope }: ScopeView, ids: string[]): Promise<Set<string>> {
+  const byHash = new Map(ids.map((id) => [digest(scope.key, id), id]));
+  const read = (slice: string[]) => hashesIn(db, scope.bank).where("hash", "in", slice).execute();
+  return new Set((await inSlices([...byHash.keys()], read)).flatMap(({ hash }) => byHash.get(hash) ?? []));
+}
+
+export function tombstonesAfter(db: Db, bank: string, hash: string) {
+  return hashesIn(db, bank).where("hash", ">", hash).orderBy("hash").limit(rowsPerRead).execute();
 }

@@ -30,9 +30,9 @@ describe("the fold", () => {
   it("keeps the date and the sources through a restatement, but not through a replacement", () => {
     const moved = ["set", "I moved to Lyon", { happenedOn: "2021-09-01" }];
     const restated = fold(said(moved, ["set", "I relocated to Lyon", { restates: true }]));
-    expect([restated.happenedOn, restated.standing.length]).toEqual(["2021-09-01", 2]);
+    expect([restated.happenedOn, restated.holding.length]).toEqual(["2021-09-01", 2]);
     const replaced = fold(said(moved, ["set", "I live in Nice"]));
-    expect([replaced.happenedOn, replaced.standing.length]).toEqual([undefined, 1]);
+    expect([replaced.happenedOn, replaced.holding.length]).toEqual([undefined, 1]);
   });
 
   it("rolls back to a place, whatever is left there", () => {
@@ -57,8 +57,8 @@ describe("the fold", () => {
       .map((claims) => claims.map((each, sequence) => ({ ...each, sequence, ordinal: 0 })))
       .chain((claims) => fc.tuple(fc.constant(claims), fc.shuffledSubarray(claims, { minLength: claims.length })));
     const outcome = (claims) => {
-      const { standing, ...rest } = fold(claims);
-      return { ...rest, standing: standing.map((each) => each.sequence).sort() };
+      const { holding, ...rest } = fold(claims);
+      return { ...rest, holding: holding.map((each) => each.sequence).sort() };
     };
     fc.assert(
       fc.property(orders, ([claims, shuffled]) => void expect(outcome(shuffled)).toEqual(outcome(claims))),

@@ -97,6 +97,6 @@ it.runIf(process.platform === "linux")("waits for the lease of a container that 
   const { token, release } = await there.takeLease(engine, scope, () => {});
   await release();
   // Linux gives no process an id above 2 ** 22.
-  const held = { lease: token.replace(`:${process.pid}:`, `:${2 ** 22 + 1}:`), lease_until: 1 };
+  const held = { lease: token.replace(`:${process.pid}:`, `:${2 ** 22 + 1}:`), leaseUntil: 1 };
   expect([here.isFree(held, 0), there.isFree(held, 0)]).toEqual([false, true]);
 });

@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
 import { openRuntime } from "../../src/api/open.ts";
-import { record } from "../../src/engine/record.ts";
 import { dropSession } from "../../src/engine/sessions/sessions.ts";
+import { record } from "../../src/engine/write/record.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { eachStore, gate } from "../support/stores.ts";
 

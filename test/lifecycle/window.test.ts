@@ -94,8 +94,8 @@ describe("where a window may begin", () => {
     type,
     role,
     text,
-    payload: payload && JSON.stringify(payload),
-    metadata: "{}",
+    payload,
+    metadata: {},
   });
   const starts = (...turns) => cutsIn(turns.map(row)).flatMap((cut, index) => (cut ? [index] : []));
   const say = { text: "Hello" };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { openRuntime } from "../../src/api/open.ts";
-import { record } from "../../src/engine/record.ts";
+import { record } from "../../src/engine/write/record.ts";
 import { openStore } from "../../src/store/open.ts";
 import { manualClock, scriptedModel } from "../../src/testing/index.ts";
 import { needsPostgres } from "../support/needs.ts";

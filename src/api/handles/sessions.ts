@@ -2,9 +2,9 @@ import type { StoredEvent } from "../../core/event.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { StoredMemory } from "../../core/memory.ts";
 import type { Page } from "../../core/shapes.ts";
-import type { Recorded } from "../../engine/record.ts";
 import type { SessionInfo } from "../../engine/sessions/sessions.ts";
 import type { SessionWindow } from "../../engine/sessions/window-result.ts";
+import type { Recorded } from "../../engine/write/record.ts";
 import type { Call, OptionsOf } from "../transport.ts";
 import { asEvents, type EventsInput } from "./events.ts";
 

@@ -10,9 +10,16 @@ import {
 import { type JsonObject, patched } from "../../core/json.ts";
 import { scopeShape } from "../../core/scope.ts";
 import { jsonObjectShape, scopeResult } from "../../core/shapes.ts";
-import { bankResult, changeBank, describeBank, listBanks, openBank, requireBank } from "../../engine/banks.ts";
-import { forgetBank } from "../../engine/erasure/forget.ts";
-import { listScopes } from "../../engine/scopes.ts";
+import {
+  bankResult,
+  changeBank,
+  describeBank,
+  listBanks,
+  listScopes,
+  openBank,
+  requireBank,
+} from "../../engine/banks.ts";
+import { forgetBank } from "../../engine/retention/forget.ts";
 import { bankOperation, storeOperation } from "../operation.ts";
 
 /** The same settings, each of which may be null to go back to its default. */

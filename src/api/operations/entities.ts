@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { entityResult, entityTypeShape } from "../../core/memory.ts";
 import { jsonObjectShape, nameShape } from "../../core/shapes.ts";
-import { mergeEntities, setEntity, unmergeEntity } from "../../engine/entities/edit.ts";
-import { getEntity, listEntities } from "../../engine/entities/read.ts";
+import { getEntity, listEntities } from "../../engine/kinds/entity.ts";
+import { mergeEntities, setEntity, unmergeEntity } from "../../engine/kinds/entity-edit.ts";
 import { scopeOperation } from "../operation.ts";
 import { claimFields } from "./profiles.ts";
 

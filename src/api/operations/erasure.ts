@@ -2,8 +2,8 @@ import { z } from "zod";
 import { limits } from "../../core/limits.ts";
 import { checkScope, scopeShape } from "../../core/scope.ts";
 import { filledTextShape, nameShape } from "../../core/shapes.ts";
-import { forget, forgetScopes, forgetText } from "../../engine/erasure/forget.ts";
-import { receiptResult } from "../../engine/erasure/receipt.ts";
+import { forget, forgetScopes, forgetText } from "../../engine/retention/forget.ts";
+import { receiptResult } from "../../engine/retention/receipt.ts";
 import { bankOperation, scopeOperation } from "../operation.ts";
 
 const targetFields = {

@@ -5,9 +5,9 @@ import { limits } from "../../core/limits.ts";
 import { jsonObjectShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
 import { timeShape } from "../../core/time.ts";
 import { getEvent, listEvents } from "../../engine/events.ts";
-import { expiryFields } from "../../engine/expiry.ts";
 import { remember, rememberedResult } from "../../engine/learning/remember.ts";
-import { record, recordedResult } from "../../engine/record.ts";
+import { expiryFields } from "../../engine/write/expiry.ts";
+import { record, recordedResult } from "../../engine/write/record.ts";
 import { scopeOperation } from "../operation.ts";
 
 const recordFields = {

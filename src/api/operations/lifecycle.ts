@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { limits } from "../../core/limits.ts";
 import { nameShape } from "../../core/shapes.ts";
-import { maintain, maintenanceResult } from "../../engine/lifecycle/maintain.ts";
-import { restore } from "../../engine/lifecycle/restore.ts";
+import { maintain, maintenanceResult } from "../../engine/retention/maintain.ts";
+import { unarchive } from "../../engine/retention/unarchive.ts";
 import { bankOperation, scopeOperation } from "../operation.ts";
 
 export const lifecycleOperations = {
@@ -23,7 +23,7 @@ export const lifecycleOperations = {
         "give exactly one of events, memories, session, all",
       ),
     output: z.object({ events: z.int(), memories: z.int() }),
-    run: restore,
+    run: unarchive,
   }),
   maintain: bankOperation({
     summary: "Sweep what has expired, end idle sessions, and archive what has not been recalled for long.",

@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { memoryKindShape, memoryResult, revisionResult } from "../../core/memory.ts";
+import { memoryKindShape } from "../../core/kinds.ts";
+import { memoryResult, revisionResult } from "../../core/memory.ts";
 import { filledTextShape, jsonObjectShape, jsonShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
-import { dayShape } from "../../core/values.ts";
-import { describeMemory } from "../../engine/memories/describe.ts";
+import { dayShape } from "../../core/time.ts";
+import { describeMemory } from "../../engine/kinds/describe.ts";
+import { readHistory } from "../../engine/kinds/history.ts";
 import {
   createFact,
   deleteMemory,
@@ -10,8 +12,7 @@ import {
   findMemory,
   listMemories,
   rollBack,
-} from "../../engine/memories/edit.ts";
-import { readHistory } from "../../engine/memories/history.ts";
+} from "../../engine/kinds/memories.ts";
 import { scopeOperation } from "../operation.ts";
 import { claimFields } from "./profiles.ts";
 
@@ -56,7 +57,7 @@ export const memoryOperations = {
       ...pageFields,
     }),
     output: pageResult(memoryResult),
-    run: listMemories,
+    run: (ref, query) => listMemories(ref, query, describeMemory),
   }),
   "memories.update": scopeOperation({
     summary: "Change a memory's value, metadata or expiry.",

@@ -1,13 +1,14 @@
 import { z } from "zod";
+import { procedureShape } from "../../core/kinds.ts";
 import { limits } from "../../core/limits.ts";
 import { scopeShape } from "../../core/scope.ts";
 import { filledTextShape, jsonObjectShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
-import { procedureShape } from "../../core/values.ts";
+import { listMemories } from "../../engine/kinds/memories.ts";
 import { learnedProcedureResult, learnFromSession } from "../../engine/procedures/learn.ts";
 import {
   createProcedure,
+  describeProcedure,
   findProcedures,
-  listProcedures,
   procedureResult,
   recordOutcome,
 } from "../../engine/procedures/procedures.ts";
@@ -30,7 +31,7 @@ export const procedureOperations = {
     access: "read",
     input: z.strictObject(pageFields),
     output: pageResult(procedureResult),
-    run: listProcedures,
+    run: (ref, page) => listMemories(ref, { ...page, kinds: ["procedure"] }, describeProcedure),
   }),
   "procedures.find": scopeOperation({
     summary: "Find the procedures that suit a task, best first. Those that have worked rank higher.",

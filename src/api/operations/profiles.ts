@@ -2,8 +2,8 @@ import { z } from "zod";
 import { revisionFields } from "../../core/learn-options.ts";
 import { jsonObjectResult, jsonObjectShape, nameShape } from "../../core/shapes.ts";
 import { timeShape } from "../../core/time.ts";
-import { expiryFields } from "../../engine/expiry.ts";
-import { readProfile, readProfiles, setProfile } from "../../engine/profiles.ts";
+import { readProfile, readProfiles, setProfile } from "../../engine/kinds/profile.ts";
+import { expiryFields } from "../../engine/write/expiry.ts";
 import { scopeOperation } from "../operation.ts";
 
 /** The options of any claim that the caller makes. */

@@ -4,10 +4,9 @@ import { learnOptionsShape } from "../../core/learn-options.ts";
 import { limits } from "../../core/limits.ts";
 import { memoryResult } from "../../core/memory.ts";
 import { jsonObjectResult, jsonObjectShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
-import { expiryFields } from "../../engine/expiry.ts";
-import { describeMemory } from "../../engine/memories/describe.ts";
-import { recordedResult } from "../../engine/record.ts";
-import { endSession, readSummary } from "../../engine/sessions/end.ts";
+import { describeMemory } from "../../engine/kinds/describe.ts";
+import { popTurn } from "../../engine/retention/erase.ts";
+import { endSession, finalSummary } from "../../engine/sessions/end.ts";
 import {
   createSession,
   describeSession,
@@ -17,8 +16,11 @@ import {
   sessionResult,
   updateSession,
 } from "../../engine/sessions/sessions.ts";
-import { appendTurns, clearSession, popTurn, readTranscript } from "../../engine/sessions/turns.ts";
+import { appendTurns, clearSession, readTranscript } from "../../engine/sessions/turns.ts";
 import { windowResult } from "../../engine/sessions/window-result.ts";
+import { expiryFields } from "../../engine/write/expiry.ts";
+import { recordedResult } from "../../engine/write/record.ts";
+import { viewOf } from "../../engine/write/scope.ts";
 import { scopeOperation } from "../operation.ts";
 
 const named = z.strictObject({ id: nameShape });
@@ -51,14 +53,14 @@ export const sessionOperations = {
     access: "read",
     input: named,
     output: sessionResult,
-    run: async (ref, { id }) => describeSession(await requireSession(ref, id), ref.scope),
+    run: async (ref, { id }) => describeSession(await requireSession(await viewOf(ref), id), ref.scope),
   }),
   "sessions.state": scopeOperation({
     summary: "Read a session's state, which is empty until something is written.",
     access: "read",
     input: named,
     output: jsonObjectResult,
-    run: async (ref, { id }) => JSON.parse((await existingSession(ref, id))?.state ?? "{}"),
+    run: async (ref, { id }) => (await existingSession(ref, id))?.state ?? {},
   }),
   "sessions.update": scopeOperation({
     summary: "Change a session's state, metadata or expiry.",
@@ -144,7 +146,7 @@ export const sessionOperations = {
     input: named,
     output: memoryResult.nullable(),
     async run(ref, { id }) {
-      const summary = await readSummary(ref, id);
+      const summary = await finalSummary(await viewOf(ref), id);
       return summary ? describeMemory(summary, ref.scope) : null;
     },
   }),

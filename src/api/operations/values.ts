@@ -2,9 +2,9 @@ import { z } from "zod";
 import { limits } from "../../core/limits.ts";
 import { jsonObjectShape, jsonShape, nameShape, textShape } from "../../core/shapes.ts";
 import { storable } from "../../core/text.ts";
-import { expiryFields } from "../../engine/expiry.ts";
 import { deleteItem, getItem, itemResult, putItem } from "../../engine/values/items.ts";
 import { foundItemResult, listNamespaces, searchItems } from "../../engine/values/search.ts";
+import { expiryFields } from "../../engine/write/expiry.ts";
 import { scopeOperation } from "../operation.ts";
 
 const namespaceShape = z

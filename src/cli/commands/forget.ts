@@ -1,4 +1,4 @@
-import type { Receipt } from "../../engine/erasure/erase.ts";
+import type { Receipt } from "../../engine/retention/receipt.ts";
 import { defineCommand } from "../command.ts";
 import { type Flag, flag, spelling, storeFlags, usageError } from "../flags.ts";
 import { counted, showScope } from "../terminal-text.ts";

@@ -1,19 +1,19 @@
 import { z } from "zod";
 import { IngatError, throwIfAborted } from "../../core/errors.ts";
 import { digest } from "../../core/ids.ts";
-import { canonicalJson } from "../../core/json.ts";
+import { sameJson } from "../../core/json.ts";
 import { pksOf } from "../../core/lists.ts";
 import { storable } from "../../core/text.ts";
 import type { Chunk } from "../../knowledge/chunk.ts";
 import { type CheckedDocument, formatOf } from "../../knowledge/document.ts";
 import { splitDocument } from "../../knowledge/split.ts";
-import { readCollections } from "../../store/knowledge/collections.ts";
-import { chunksOf, deleteChunks, findDocument, insertChunks, saveDocument } from "../../store/knowledge/documents.ts";
-import type { CollectionRow, DocumentRow } from "../../store/knowledge/tables.ts";
+import { readCollections } from "../../store/collections.ts";
+import { chunksOf, deleteChunks, findDocument, insertChunks, saveDocument } from "../../store/documents.ts";
 import { lockScope } from "../../store/scopes.ts";
 import type { Db } from "../../store/store.ts";
+import type { CollectionRecord, DocumentRecord } from "../../store/tables.ts";
 import type { BankRef, Engine } from "../engine.ts";
-import { redacted } from "../redaction.ts";
+import { redacted } from "../write/redaction.ts";
 import { dropOutside, openCollection } from "./collections.ts";
 import { addOutside, indexChunks, matchOutside } from "./indexing.ts";
 
@@ -27,10 +27,10 @@ export const addedResult = z.object({
 export type Added = z.infer<typeof addedResult>;
 
 /** A restored document keeps its times. */
-type NewDocument = CheckedDocument & { times?: Pick<DocumentRow, "created_at" | "updated_at"> };
+type NewDocument = CheckedDocument & { times?: Pick<DocumentRecord, "createdAt" | "updatedAt"> };
 
 interface Prepared {
-  content: Pick<DocumentRow, "id" | "title" | "format" | "text" | "metadata">;
+  content: Pick<DocumentRecord, "id" | "title" | "format" | "text" | "metadata">;
   times: NewDocument["times"];
   chunks: (Chunk & { key: string })[];
 }
@@ -56,13 +56,13 @@ export async function addDocuments(ref: BankRef, name: string, documents: NewDoc
     await matchOutside(engine, collection, document.content.id);
     results.push(result);
   }
-  await engine.index.embedNew(collection.scope_pk);
+  await engine.index.embedNew(collection.scopePk);
   return results;
 }
 
 /** Locks the collection. False when it is no longer where it was. */
-async function holdCollection(tx: Db, bank: string, { scope_pk, name, location }: CollectionRow): Promise<boolean> {
-  if (!(await lockScope(tx, { pk: scope_pk }))) return false;
+async function holdCollection(tx: Db, bank: string, { scopePk, name, location }: CollectionRecord): Promise<boolean> {
+  if (!(await lockScope(tx, { pk: scopePk }))) return false;
   return (await readCollections(tx, bank, [name]))[0]?.location === location;
 }
 
@@ -73,21 +73,21 @@ async function prepare(engine: Engine, document: NewDocument): Promise<Prepared>
   const title = document.title === undefined ? (split.title ?? null) : storable(await redacted(engine, document.title));
   const keyed = split.chunks.map((chunk) => ({ ...chunk, key: digest(id, title ?? "", chunk.heading, chunk.text) }));
   return {
-    content: { id, title, format, text, metadata: JSON.stringify(await redacted(engine, metadata)) },
+    content: { id, title, format, text, metadata: await redacted(engine, metadata) },
     times,
     chunks: [...new Map(keyed.map((chunk) => [chunk.key, chunk])).values()],
   };
 }
 
-async function write(engine: Engine, tx: Db, collection: CollectionRow, document: Prepared): Promise<Added> {
+async function write(engine: Engine, tx: Db, collection: CollectionRecord, document: Prepared): Promise<Added> {
   const { content, chunks, times } = document;
-  const { scope_pk } = collection;
-  const before = await findDocument(tx, scope_pk, content.id);
+  const { scopePk } = collection;
+  const before = await findDocument(tx, scopePk, content.id);
   const result = { id: content.id, chunks: chunks.length };
   if (before && isSame(before, content)) return { ...result, status: "unchanged", changed: 0 };
 
   const now = engine.clock.now();
-  const row = { ...content, scope_pk, created_at: before?.created_at ?? now, updated_at: now, ...times };
+  const row = { ...content, scopePk, createdAt: before?.createdAt ?? now, updatedAt: now, ...times };
   const pk = await saveDocument(tx, row);
   const wanted = new Set(chunks.map(({ key }) => key));
   const stored = await chunksOf(tx, pk);
@@ -96,15 +96,12 @@ async function write(engine: Engine, tx: Db, collection: CollectionRow, document
   await deleteChunks(tx, pksOf(gone));
   const fresh = await insertChunks(
     tx,
-    chunks.filter(({ key }) => !kept.has(key)).map((chunk) => ({ ...chunk, document_pk: pk })),
+    chunks.filter(({ key }) => !kept.has(key)).map((chunk) => ({ ...chunk, documentPk: pk })),
   );
   if (collection.location === null) await indexChunks(engine, tx, row, [...kept.values(), ...fresh], gone);
   return { ...result, status: before ? "updated" : "added", changed: fresh.length };
 }
 
-function isSame(stored: DocumentRow, sent: Prepared["content"]): boolean {
-  return (
-    (["text", "title", "format"] as const).every((field) => stored[field] === sent[field]) &&
-    canonicalJson(JSON.parse(stored.metadata)) === canonicalJson(JSON.parse(sent.metadata))
-  );
+function isSame(stored: DocumentRecord, sent: Prepared["content"]): boolean {
+  return (["text", "title", "format", "metadata"] as const).every((field) => sameJson(stored[field], sent[field]));
 }

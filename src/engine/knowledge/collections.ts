@@ -2,13 +2,13 @@ import { z } from "zod";
 import { IngatError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { KnowledgeBackend } from "../../knowledge/backend.ts";
-import { collectionKey, readCollections, saveCollection } from "../../store/knowledge/collections.ts";
-import { countDocuments } from "../../store/knowledge/documents.ts";
-import type { CollectionRow } from "../../store/knowledge/tables.ts";
+import { collectionKey, readCollections, saveCollection } from "../../store/collections.ts";
+import { countDocuments } from "../../store/documents.ts";
 import { deleteScope, lockOrCreateScope } from "../../store/scopes.ts";
+import type { CollectionRecord } from "../../store/tables.ts";
 import { requireBank } from "../banks.ts";
 import type { BankRef, Engine } from "../engine.ts";
-import { purge } from "../erasure/erase.ts";
+import { purge } from "../write/scope.ts";
 
 export const collectionResult = z.object({
   name: z.string(),
@@ -23,15 +23,15 @@ export async function listCollections(ref: BankRef): Promise<CollectionInfo[]> {
   const { store, knowledge } = ref.engine;
   await requireBank(ref);
   const collections: CollectionInfo[] = [];
-  for (const { name, backend, scope_pk } of await readCollections(store.db, ref.bank)) {
-    collections.push({ name, backend: backend ?? "built-in", documents: await countDocuments(store.db, scope_pk) });
+  for (const { name, backend, scopePk } of await readCollections(store.db, ref.bank)) {
+    collections.push({ name, backend: backend ?? "built-in", documents: await countDocuments(store.db, scopePk) });
   }
   if (!knowledge) return collections;
   const existing = [...knowledge.existing.keys()].filter((name) => !collections.some((own) => own.name === name));
   return [...collections, ...existing.map((name) => ({ name, backend: knowledge.name }))];
 }
 
-export async function findCollection(ref: BankRef, name: string): Promise<CollectionRow | undefined> {
+export async function findCollection(ref: BankRef, name: string): Promise<CollectionRecord | undefined> {
   const [collection] = await readCollections(ref.engine.store.db, ref.bank, [name]);
   if (collection) return collection;
   await requireBank(ref);
@@ -39,20 +39,20 @@ export async function findCollection(ref: BankRef, name: string): Promise<Collec
   throw new IngatError("invalid_input", `"${name}" is a Chroma collection of your own, which Ingat only searches.`);
 }
 
-export async function requireCollection(ref: BankRef, name: string): Promise<CollectionRow> {
+export async function requireCollection(ref: BankRef, name: string): Promise<CollectionRecord> {
   const collection = await findCollection(ref, name);
   if (!collection) throw new IngatError("not_found", `There is no collection "${name}". Add a document to make it.`);
   return collection;
 }
 
 /** Where this process would index a new collection. The random part keeps banks and stores that share a server apart. */
-export function newPlace({ knowledge, embedder }: Engine, name: string): Omit<CollectionRow, "scope_pk" | "name"> {
+export function newPlace({ knowledge, embedder }: Engine, name: string): Omit<CollectionRecord, "scopePk" | "name"> {
   if (!knowledge) return { backend: null, location: null, embedder: null };
   if (!embedder) throw new IngatError("invalid_input", "A collection in Chroma needs an embedder.");
   return { backend: knowledge.name, location: `ingat-${name.replaceAll(".", "_")}-${newId()}`, embedder: embedder.id };
 }
 
-export async function openCollection(ref: BankRef, name: string): Promise<CollectionRow> {
+export async function openCollection(ref: BankRef, name: string): Promise<CollectionRecord> {
   const { engine, bank } = ref;
   const found = await findCollection(ref, name);
   if (found) return found;
@@ -60,7 +60,7 @@ export async function openCollection(ref: BankRef, name: string): Promise<Collec
     const scope = await lockOrCreateScope(tx, bank, collectionKey(name), engine.clock.now());
     const [rival] = await readCollections(tx, bank, [name]);
     if (rival) return rival;
-    const row = { scope_pk: scope.pk, ...newPlace(engine, name) };
+    const row = { scopePk: scope.pk, ...newPlace(engine, name) };
     await saveCollection(tx, row);
     return { ...row, name };
   });
@@ -72,7 +72,7 @@ export interface Outside {
 }
 
 /** Undefined for a built-in collection. */
-export function outsideOf({ knowledge }: Engine, { name, backend, location }: CollectionRow): Outside | undefined {
+export function outsideOf({ knowledge }: Engine, { name, backend, location }: CollectionRecord): Outside | undefined {
   if (location === null) return undefined;
   if (knowledge?.name === backend) return { backend: knowledge, location };
   throw new IngatError(
@@ -82,7 +82,7 @@ export function outsideOf({ knowledge }: Engine, { name, backend, location }: Co
 }
 
 /** Undefined while this process's embedder is the one whose vectors the backend holds. */
-export function embedderMismatch({ embedder }: Engine, collection: CollectionRow): IngatError | undefined {
+export function embedderMismatch({ embedder }: Engine, collection: CollectionRecord): IngatError | undefined {
   if (embedder?.id === collection.embedder) return undefined;
   return new IngatError(
     "embedder_mismatch",
@@ -90,7 +90,7 @@ export function embedderMismatch({ embedder }: Engine, collection: CollectionRow
   );
 }
 
-export async function dropOutside(engine: Engine, collection: CollectionRow): Promise<void> {
+export async function dropOutside(engine: Engine, collection: CollectionRecord): Promise<void> {
   const outside = outsideOf(engine, collection);
   await outside?.backend.drop(outside.location);
 }
@@ -102,10 +102,10 @@ export async function dropCollection(ref: BankRef, name: string): Promise<{ docu
   let documents = 0;
   if (collection) {
     await dropOutside(engine, collection);
-    documents = await countDocuments(engine.store.db, collection.scope_pk);
-    await deleteScope(engine.store.db, collection.scope_pk);
+    documents = await countDocuments(engine.store.db, collection.scopePk);
+    await deleteScope(engine.store.db, collection.scopePk);
   }
-  await purge(engine, collection ? [collection.scope_pk] : []);
+  await purge(engine, collection ? [collection.scopePk] : []);
   return { documents };
 }
 

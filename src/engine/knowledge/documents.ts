@@ -4,7 +4,7 @@ import { IngatError, messageOf } from "../../core/errors.ts";
 import { present } from "../../core/json.ts";
 import { pksOf } from "../../core/lists.ts";
 import type { Page } from "../../core/shapes.ts";
-import { formatTime } from "../../core/time.ts";
+import { describeLifetime } from "../../core/time.ts";
 import type { DocumentInfo } from "../../knowledge/document.ts";
 import {
   chunksOf,
@@ -12,10 +12,10 @@ import {
   deleteDocument,
   documentsAfter,
   findDocument,
-} from "../../store/knowledge/documents.ts";
+} from "../../store/documents.ts";
 import { lockScope } from "../../store/scopes.ts";
 import type { BankRef } from "../engine.ts";
-import { purge } from "../erasure/erase.ts";
+import { purge } from "../write/scope.ts";
 import { outsideOf, requireCollection } from "./collections.ts";
 import { matchOutside } from "./indexing.ts";
 
@@ -24,9 +24,8 @@ function describeDocument(row: DescribedDocument): DocumentInfo {
     id: row.id,
     ...present({ title: row.title }),
     format: row.format,
-    metadata: JSON.parse(row.metadata),
-    createdAt: formatTime(row.created_at),
-    updatedAt: formatTime(row.updated_at),
+    metadata: row.metadata,
+    ...describeLifetime(row),
   };
 }
 
@@ -34,13 +33,13 @@ export async function listDocuments(
   ref: BankRef,
   { collection, limit, cursor }: { collection: string; limit: number; cursor?: string },
 ): Promise<Page<DocumentInfo>> {
-  const { scope_pk } = await requireCollection(ref, collection);
-  const rows = await documentsAfter(ref.engine.store.db, scope_pk, readCursor(cursor, z.string()) ?? "", limit + 1);
+  const { scopePk } = await requireCollection(ref, collection);
+  const rows = await documentsAfter(ref.engine.store.db, scopePk, readCursor(cursor, z.string()) ?? "", limit + 1);
   return toPage(rows, limit, describeDocument, (row) => row.id);
 }
 
 export async function getDocument(ref: BankRef, name: string, id: string): Promise<DocumentInfo & { text: string }> {
-  const row = await findDocument(ref.engine.store.db, (await requireCollection(ref, name)).scope_pk, id);
+  const row = await findDocument(ref.engine.store.db, (await requireCollection(ref, name)).scopePk, id);
   if (!row) throw new IngatError("not_found", `The collection "${name}" has no document "${id}".`);
   return { ...describeDocument(row), text: row.text };
 }
@@ -49,15 +48,15 @@ export async function getDocument(ref: BankRef, name: string, id: string): Promi
 export async function removeDocuments(ref: BankRef, name: string, ids: string[]): Promise<{ documents: number }> {
   const { engine } = ref;
   const collection = await requireCollection(ref, name);
-  const { scope_pk } = collection;
+  const { scopePk } = collection;
   const outside = outsideOf(engine, collection);
   const documents = await engine.store.transaction(async (tx) => {
-    await lockScope(tx, { pk: scope_pk });
+    await lockScope(tx, { pk: scopePk });
     let removed = 0;
     for (const id of ids) {
-      const row = await findDocument(tx, scope_pk, id);
+      const row = await findDocument(tx, scopePk, id);
       if (!row) continue;
-      await engine.index.removeEntries(tx, scope_pk, "document", pksOf(await chunksOf(tx, row.pk)));
+      await engine.index.removeEntries(tx, scopePk, "document", pksOf(await chunksOf(tx, row.pk)));
       await deleteDocument(tx, row.pk);
       removed++;
     }
@@ -69,7 +68,7 @@ export async function removeDocuments(ref: BankRef, name: string, ids: string[])
     const message = `The documents can no longer be found, but ${outside?.backend.name} still holds their passages. Repeat the call. ${messageOf(cause)}`;
     throw new IngatError("erasure_incomplete", message, { cause });
   } finally {
-    await purge(engine, [scope_pk]);
+    await purge(engine, [scopePk]);
   }
   return { documents };
 }

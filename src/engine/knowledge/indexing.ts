@@ -2,22 +2,22 @@ import type { DocumentPassages } from "../../knowledge/backend.ts";
 import type { Chunk } from "../../knowledge/chunk.ts";
 import { indexedText } from "../../knowledge/split.ts";
 import type { Entry } from "../../recall/record.ts";
-import { chunksOf, findDocument } from "../../store/knowledge/documents.ts";
-import type { ChunkRow, CollectionRow, DocumentRow } from "../../store/knowledge/tables.ts";
+import { chunksOf, findDocument } from "../../store/documents.ts";
 import type { Db } from "../../store/store.ts";
+import type { ChunkRecord, CollectionRecord, DocumentRecord } from "../../store/tables.ts";
 import type { Engine } from "../engine.ts";
 import { embedderMismatch, outsideOf } from "./collections.ts";
 
-type Indexed = Pick<DocumentRow, "id" | "title" | "metadata">;
+type Indexed = Pick<DocumentRecord, "id" | "title" | "metadata">;
 type KeyedChunk = Chunk & { key: string };
 
-export function chunkEntry(document: Indexed & Pick<DocumentRow, "updated_at">, chunk: ChunkRow): Entry {
+export function chunkEntry(document: Indexed & Pick<DocumentRecord, "updatedAt">, chunk: ChunkRecord): Entry {
   return {
     kind: "document",
     pk: chunk.pk,
     text: indexedText(document.title, chunk),
-    time: document.updated_at,
-    metadata: JSON.parse(document.metadata),
+    time: document.updatedAt,
+    metadata: document.metadata,
   };
 }
 
@@ -25,11 +25,11 @@ export function chunkEntry(document: Indexed & Pick<DocumentRow, "updated_at">, 
 export function indexChunks(
   { index }: Engine,
   tx: Db,
-  document: Omit<DocumentRow, "pk">,
-  chunks: ChunkRow[],
-  gone: ChunkRow[] = [],
+  document: Omit<DocumentRecord, "pk">,
+  chunks: ChunkRecord[],
+  gone: ChunkRecord[] = [],
 ): Promise<void> {
-  return index.putEntries(tx, document.scope_pk, "document", [
+  return index.putEntries(tx, document.scopePk, "document", [
     ...chunks.map((chunk) => chunkEntry(document, chunk)),
     ...gone.map((chunk) => ({ ...chunkEntry(document, chunk), text: "" })),
   ]);
@@ -37,12 +37,12 @@ export function indexChunks(
 
 function passagesOf({ id, title, metadata }: Indexed, chunks: KeyedChunk[]): DocumentPassages {
   const passages = chunks.map((chunk) => ({ key: chunk.key, text: indexedText(title, chunk) }));
-  return { id, metadata: JSON.parse(metadata), passages };
+  return { id, metadata: metadata, passages };
 }
 
 export async function addOutside(
   engine: Engine,
-  collection: CollectionRow,
+  collection: CollectionRecord,
   document: Indexed,
   chunks: KeyedChunk[],
 ): Promise<void> {
@@ -57,12 +57,12 @@ export async function addOutside(
 }
 
 /** Makes the backend hold what the store now holds of a document, which also mends what a crash or a race left. */
-export async function matchOutside(engine: Engine, collection: CollectionRow, id: string): Promise<void> {
+export async function matchOutside(engine: Engine, collection: CollectionRecord, id: string): Promise<void> {
   const outside = outsideOf(engine, collection);
   if (!outside) return;
   const { db } = engine.store;
   for (let matched: string | undefined; ; ) {
-    const document = await findDocument(db, collection.scope_pk, id);
+    const document = await findDocument(db, collection.scopePk, id);
     const chunks = document ? await chunksOf(db, document.pk) : [];
     const wanted = document ? passagesOf(document, chunks) : { id, metadata: {}, passages: [] };
     // Another writer may have replaced it meanwhile, and lost its passages to this pruning.

@@ -1,7 +1,7 @@
 import { throwIfAborted } from "../../core/errors.ts";
 import { pksOf } from "../../core/lists.ts";
-import { saveCollection } from "../../store/knowledge/collections.ts";
-import { chunksOf, documentsAfter, findDocument } from "../../store/knowledge/documents.ts";
+import { saveCollection } from "../../store/collections.ts";
+import { chunksOf, documentsAfter, findDocument } from "../../store/documents.ts";
 import { lockScope } from "../../store/scopes.ts";
 import type { BankRef, Engine } from "../engine.ts";
 import { newPlace, requireCollection } from "./collections.ts";
@@ -13,7 +13,7 @@ const documentsPerPage = 100;
 export async function reindexCollection(ref: BankRef, name: string): Promise<{ documents: number }> {
   const { engine } = ref;
   const before = await requireCollection(ref, name);
-  const { scope_pk } = before;
+  const { scopePk } = before;
   const wanted = newPlace(engine, name);
   const moves = wanted.backend !== before.backend || wanted.embedder !== before.embedder;
   const collection = moves ? { ...before, ...wanted } : before;
@@ -21,25 +21,25 @@ export async function reindexCollection(ref: BankRef, name: string): Promise<{ d
     // With no client for the old backend, its copy is the user's to delete.
     if (before.location !== null) await engine.knowledge?.drop(before.location);
     await engine.store.transaction(async (tx) => {
-      if (await lockScope(tx, { pk: scope_pk })) await saveCollection(tx, { scope_pk, ...wanted });
+      if (await lockScope(tx, { pk: scopePk })) await saveCollection(tx, { scopePk, ...wanted });
     });
   }
 
   let documents = 0;
-  for await (const id of documentIds(engine, scope_pk)) {
+  for await (const id of documentIds(engine, scopePk)) {
     throwIfAborted(ref.signal);
     await matchOutside(engine, collection, id);
     await engine.store.transaction(async (tx) => {
-      await lockScope(tx, { pk: scope_pk });
-      const document = await findDocument(tx, scope_pk, id);
+      await lockScope(tx, { pk: scopePk });
+      const document = await findDocument(tx, scopePk, id);
       if (!document) return;
       const chunks = await chunksOf(tx, document.pk);
       if (collection.location === null) await indexChunks(engine, tx, document, chunks);
-      else await engine.index.removeEntries(tx, scope_pk, "document", pksOf(chunks));
+      else await engine.index.removeEntries(tx, scopePk, "document", pksOf(chunks));
     });
     documents++;
   }
-  await engine.index.embedNew(scope_pk);
+  await engine.index.embedNew(scopePk);
   return { documents };
 }
 

@@ -1,74 +1,74 @@
 import { sameValue } from "../../core/claim.ts";
+import { type ExpiredQuote, overlap, targetDigest } from "../../core/expired-quotes.ts";
+import { kinds } from "../../core/kinds.ts";
 import { groupBy, pksOf, unique } from "../../core/lists.ts";
-import type { Author } from "../../core/memory.ts";
 import type { Quote } from "../../core/proposal.ts";
-import { overlap, type SpentQuote, slotDigest, spentQuotesOf } from "../../core/spent.ts";
 import { eventsByPk } from "../../store/events.ts";
 import { memoriesByPk } from "../../store/memories.ts";
 import { quotesOf, revisionsFrom, revisionsOf } from "../../store/revisions.ts";
-import type { MemoryRow, RevisionRow } from "../../store/tables.ts";
-import { asClaim } from "../memories/refold.ts";
-import type { ScopeWrite } from "../scopes.ts";
+import type { MemoryRecord, RevisionRecord } from "../../store/tables.ts";
+import { isStored } from "../write/claims.ts";
+import type { ScopeWrite } from "../write/scope.ts";
 import type { Placed } from "./targets.ts";
 
 interface Prior {
-  memory: MemoryRow;
-  revision: RevisionRow;
+  memory: MemoryRecord;
+  revision: RevisionRecord;
   quotes: Quote[];
   /** The caller has since edited, deleted or rolled back its memory. */
   overruled: boolean;
 }
 
-const byModel = (row: RevisionRow) => (JSON.parse(row.author) as Author).type === "model";
+const byModel = (row: RevisionRecord) => row.author.type === "model";
 const sharesEvent = (a: Quote[], b: Quote[]) => a.some((x) => b.some((y) => x.event === y.event));
 const overlaps = (a: Quote[], b: Quote[]) => a.some((x) => b.some((y) => x.event === y.event && overlap(x, y)));
 
 /** What models claimed from these events before, so that learning them again doubles nothing and undoes no edit. */
 export class PriorClaims {
   readonly #priors: Prior[];
-  readonly #spent: (Quote & SpentQuote)[];
+  readonly #expired: (Quote & ExpiredQuote)[];
   readonly #redo: boolean;
   readonly #confirmed = new Set<Prior>();
 
-  private constructor(priors: Prior[], spent: (Quote & SpentQuote)[], redo: boolean) {
+  private constructor(priors: Prior[], expired: (Quote & ExpiredQuote)[], redo: boolean) {
     this.#priors = priors;
-    this.#spent = spent;
+    this.#expired = expired;
     this.#redo = redo;
   }
 
-  static async read({ tx }: ScopeWrite, eventPks: number[], redo: boolean): Promise<PriorClaims> {
-    const keys = await revisionsFrom(tx, "event_pk", eventPks);
-    const quotes = groupBy(await quotesOf(tx, pksOf(keys)), (quote) => quote.revision_pk);
-    const memories = await memoriesByPk(tx, unique(keys.map((key) => key.memory_pk)));
-    const histories = groupBy(await revisionsOf(tx, pksOf(memories)), (row) => row.memory_pk);
+  static async read(write: ScopeWrite, eventPks: number[], redo: boolean): Promise<PriorClaims> {
+    const keys = await revisionsFrom(write, "events", eventPks);
+    const quotes = groupBy(await quotesOf(write, pksOf(keys)), (quote) => quote.revisionPk);
+    const memories = await memoriesByPk(write, unique(keys.map((key) => key.memoryPk)));
+    const histories = groupBy(await revisionsOf(write, pksOf(memories)), (row) => row.memoryPk);
     const priors = memories
-      .filter((memory) => memory.kind !== "summary" && memory.kind !== "procedure")
+      .filter((memory) => !kinds[memory.kind].fromSession)
       .flatMap((memory) => {
         const history = histories.get(memory.pk) ?? [];
         const lastEdit = history.findLastIndex((row) => !byModel(row));
         return history.flatMap((revision, index) => {
-          const cited = quotes.get(revision.pk)?.map(({ event_pk, start, end }) => ({ event: event_pk, start, end }));
+          const cited = quotes.get(revision.pk)?.map(({ eventPk, start, end }) => ({ event: eventPk, start, end }));
           // A claim that also quotes a later event belongs to that event's batch.
           const own = cited && eventPks.includes(Math.max(...cited.map((quote) => quote.event)));
           return own && byModel(revision) ? [{ memory, revision, quotes: cited, overruled: index < lastEdit }] : [];
         });
       });
-    const spent = (await eventsByPk(tx, eventPks)).flatMap((event) =>
-      spentQuotesOf(event).map((quote) => ({ ...quote, event: event.pk })),
+    const expired = (await eventsByPk(write, eventPks)).flatMap((event) =>
+      (event.expiredQuotes ?? []).map((quote) => ({ ...quote, event: event.pk })),
     );
-    return new PriorClaims(priors, spent, redo);
+    return new PriorClaims(priors, expired, redo);
   }
 
   /** Whether the claim has been made, has expired, or has been settled by the caller. */
   covers({ subject, statement, unfit }: Placed, quotes: Quote[]): boolean {
-    const pk = "pk" in subject ? subject.pk : undefined;
+    const pk = isStored(subject) ? subject.pk : undefined;
     const onMemory = this.#priors.filter((prior) => prior.memory.pk === pk && sharesEvent(prior.quotes, quotes));
     const same = onMemory.find(
-      ({ revision }) => revision.op === statement.op && sameValue(asClaim(revision).fragment, statement.fragment),
+      ({ revision }) => revision.op === statement.op && sameValue(revision.fragment, statement.fragment),
     );
     if (same) this.#confirmed.add(same);
     if (same || onMemory.some((prior) => prior.overruled || !(this.#redo || unfit))) return true;
-    if (this.#isSpent(subject, quotes)) return true;
+    if (this.#hasExpired(subject, quotes)) return true;
     return subject.kind === "fact" && this.#factsOver(quotes).some((prior) => prior.overruled || !this.#redo);
   }
 
@@ -76,21 +76,21 @@ export class PriorClaims {
    * The old claims that a redo did not make again, of the memories that it `asked` about. Those beside an
    * overruled or expired claim stay, as their words were not reread.
    */
-  replaced(asked: (memory: MemoryRow) => boolean): Prior[] {
+  replaced(asked: (memory: MemoryRecord) => boolean): Prior[] {
     const shielded = ({ memory, quotes }: Prior) =>
       !asked(memory) ||
-      this.#isSpent(memory, quotes) ||
+      this.#hasExpired(memory, quotes) ||
       (memory.kind === "fact" && this.#factsOver(quotes).some((other) => other.overruled));
     return this.#priors.filter(
       (prior) => this.#redo && !prior.overruled && !this.#confirmed.has(prior) && !shielded(prior),
     );
   }
 
-  #isSpent(subject: Placed["subject"], quotes: Quote[]): boolean {
-    if (this.#spent.length === 0) return false;
-    const slot = slotDigest(subject);
-    const inSlot = this.#spent.filter((quote) => quote.slot === slot);
-    return (subject.kind === "profile" ? sharesEvent : overlaps)(inSlot, quotes);
+  #hasExpired(subject: Placed["subject"], quotes: Quote[]): boolean {
+    if (this.#expired.length === 0) return false;
+    const target = targetDigest(subject);
+    const earlier = this.#expired.filter((quote) => quote.slot === target);
+    return (subject.kind === "profile" ? sharesEvent : overlaps)(earlier, quotes);
   }
 
   #factsOver(quotes: Quote[]): Prior[] {

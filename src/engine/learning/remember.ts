@@ -1,19 +1,20 @@
 import { z } from "zod";
+import type { LearningJob } from "../../core/jobs.ts";
 import type { LearnOptions } from "../../core/learn-options.ts";
 import { pksOf, unique } from "../../core/lists.ts";
-import { type Change, changeResult, rejectionResult } from "../../core/memory.ts";
+import { type Change, changeResult, type Rejection, rejectionResult } from "../../core/memory.ts";
 import type { Scope } from "../../core/scope.ts";
 import { eventPages } from "../../store/events.ts";
 import { hurryJobs, jobsOfEvents } from "../../store/jobs.ts";
-import { rejectionsOfJobs } from "../../store/rejections.ts";
+import { newestRejections } from "../../store/rejections.ts";
 import { revisionsOfJobs } from "../../store/revisions.ts";
-import type { JobRow } from "../../store/tables.ts";
+import type { JobRecord } from "../../store/tables.ts";
+import { listScopes } from "../banks.ts";
 import type { BankRef, ScopeRef } from "../engine.ts";
-import { describeChanges } from "../memories/describe.ts";
-import { enqueue } from "../queue/enqueue.ts";
-import { type NewEvent, type RecordOptions, record, recordedResult } from "../record.ts";
-import { existingScope, listScopes, writeScope } from "../scopes.ts";
-import { type LearningJob, teaches } from "./enqueue.ts";
+import { describeChanges } from "../kinds/describe.ts";
+import { enqueue, teaches } from "../write/jobs.ts";
+import { type NewEvent, type RecordOptions, record, recordedResult } from "../write/record.ts";
+import { existingScope, viewOf, writeScope } from "../write/scope.ts";
 
 export const rememberedResult = z.object({
   events: z.array(recordedResult),
@@ -23,22 +24,32 @@ export const rememberedResult = z.object({
 export type Remembered = z.infer<typeof rememberedResult>;
 
 /** What these jobs have changed so far, read afresh, so that an erasure since then shows. */
-export async function changesOfJobs({ engine, scope }: ScopeRef, jobIds: string[]): Promise<Change[]> {
-  const { store, clock } = engine;
-  return store.snapshot(async (db) => describeChanges(db, scope, await revisionsOfJobs(db, jobIds), clock.now()));
+export async function changesOfJobs(ref: ScopeRef, jobIds: string[]): Promise<Change[]> {
+  const view = await viewOf(ref);
+  return ref.engine.store.snapshot(async (db) =>
+    describeChanges({ ...view, db }, await revisionsOfJobs({ ...view, db }, jobIds)),
+  );
+}
+
+/** What the checks refused in these jobs, oldest first. */
+export async function rejectionsOfJobs(ref: ScopeRef, jobIds: string[]): Promise<Rejection[]> {
+  const { db, scope } = await viewOf(ref);
+  const rejections = (await newestRejections(db, scope.bank, scope.pk)).reverse();
+  return rejections.filter(({ jobId }) => jobIds.includes(jobId)).map(({ detail }) => detail);
 }
 
 /** Runs a scope's jobs now, even those that were waiting for a trigger or a retry, and says what came of them. */
-export async function finishJobs(ref: ScopeRef, jobs: JobRow[]): Promise<Omit<Remembered, "events">> {
+export async function finishJobs(ref: ScopeRef, jobs: JobRecord[]): Promise<Omit<Remembered, "events">> {
   const { store, clock, worker } = ref.engine;
   const now = clock.now();
-  await hurryJobs(store.db, pksOf(jobs.filter((job) => job.due_at > now)), now);
+  await hurryJobs(
+    store.db,
+    jobs.filter((job) => job.dueAt > now),
+    now,
+  );
   await worker.finish(jobs, ref.signal);
   const ids = unique(jobs.map((job) => job.id));
-  return {
-    changes: await changesOfJobs(ref, ids),
-    rejected: jobs[0] ? await rejectionsOfJobs(store.db, jobs[0].scope_pk, ids) : [],
-  };
+  return { changes: await changesOfJobs(ref, ids), rejected: await rejectionsOfJobs(ref, ids) };
 }
 
 export async function remember(
@@ -48,9 +59,7 @@ export async function remember(
 ): Promise<Remembered> {
   const recording = await record(ref, events, { ...options, learn: { ...options.learn, flush: "now" } });
   // A resent event may still be waiting in the job that first took it.
-  const earlier = (await jobsOfEvents(ref.engine.store.db, pksOf(recording.rows))).filter(
-    (job) => job.kind === "learn",
-  );
+  const earlier = (await jobsOfEvents(await viewOf(ref), pksOf(recording.rows))).filter((job) => job.kind === "learn");
   const jobs = recording.job ? [...earlier.filter((job) => job.pk !== recording.job?.pk), recording.job] : earlier;
   return { events: recording.events, ...(await finishJobs(ref, jobs)) };
 }
@@ -67,8 +76,7 @@ export async function relearn(
     if (!(await existingScope(scopeRef))) continue;
     const job = await writeScope(scopeRef, async (write) => {
       const eventPks: number[] = [];
-      for await (const page of eventPages(write.tx, write.scope.pk))
-        eventPks.push(...pksOf(page.filter((event) => teaches(event, write.now))));
+      for await (const page of eventPages(write)) eventPks.push(...pksOf(page.filter(teaches)));
       return eventPks.length > 0 ? enqueue(write, { kind: "learn", options, eventPks }) : undefined;
     });
     if (!job) continue;

@@ -1,23 +1,26 @@
 import { newId } from "../../core/ids.ts";
-import { canonicalJson, type Json } from "../../core/json.ts";
+import type { LearningJob } from "../../core/jobs.ts";
+import { type Json, sameJson } from "../../core/json.ts";
+import { entityFields } from "../../core/kinds.ts";
 import { unique } from "../../core/lists.ts";
 import { selfEntity } from "../../core/memory.ts";
 import type { Proposal, Target } from "../../core/proposal.ts";
-import { entityFields, type Slot, summaryFields } from "../../core/slot.ts";
 import { comparable, storable } from "../../core/text.ts";
-import { hasExpired } from "../../store/conditions.ts";
-import { memoryById } from "../../store/memories.ts";
-import type { MemoryRow } from "../../store/tables.ts";
-import { Directory } from "../entities/directory.ts";
-import { type Subject, UnfitClaim } from "../memories/claims.ts";
-import { factsEqualTo, memoryInSlot } from "../memories/slots.ts";
+import { memoriesWhere, memoryById } from "../../store/memories.ts";
+import type { MemoryRecord } from "../../store/tables.ts";
+import { Directory } from "../kinds/entity-directory.ts";
 import { Superseded } from "../queue/job-run.ts";
-import type { ScopeWrite } from "../scopes.ts";
-import type { Versions } from "./commit.ts";
-import type { LearningJob } from "./enqueue.ts";
+import { isStored, type Subject, subjectAt, UnfitClaim } from "../write/claims.ts";
+import { textHash } from "../write/fold.ts";
+import type { ScopeWrite } from "../write/scope.ts";
+import { summaryAddress } from "../write/sessions.ts";
 
-export function sameMetadata(row: MemoryRow, { metadata = {} }: LearningJob): boolean {
-  return canonicalJson(JSON.parse(row.metadata)) === canonicalJson(metadata);
+/** The version of each memory that the model was shown, by id. */
+export type Versions = Map<string, number>;
+
+/** Whether the job is allowed to change this fact. */
+export function mayChange(fact: MemoryRecord, { metadataMerge, metadata = {} }: LearningJob): boolean {
+  return metadataMerge !== "exact" || sameJson(fact.metadata, metadata);
 }
 
 /** One claim to make: a proposal about an entity also claims its name and type. */
@@ -52,16 +55,15 @@ export class Targets {
       case "profile": {
         const field = this.#write.bank.profiles.get(target.schema)?.fields.get(target.field);
         if (field?.readOnly) throw new UnfitClaim("Only the caller writes this field.");
-        const subject = await this.#inSlot({ kind: "profile", subject: target.schema, field: target.field });
-        const unfit =
-          "pk" in subject && subject.value !== null && field?.fault(JSON.parse(subject.value)) !== undefined;
+        const subject = await subjectAt(this.#write, { kind: "profile", subject: target.schema, field: target.field });
+        const unfit = isStored(subject) && subject.value !== null && field?.fault(subject.value) !== undefined;
         // Nothing can be added to such a value, so the claim replaces it.
         yield { subject, statement: unfit && op === "add" ? { ...statement, op: "set" } : statement, unfit };
         return;
       }
       case "summary": {
-        const field = target.rolling ? summaryFields.rolling : summaryFields.final;
-        yield { subject: await this.#inSlot({ kind: "summary", subject: target.session, field }), statement };
+        const address = summaryAddress(target.session, target.rolling ? "rolling" : "final");
+        yield { subject: await subjectAt(this.#write, address), statement };
         return;
       }
       case "procedure":
@@ -78,18 +80,13 @@ export class Targets {
     }
   }
 
-  landed({ fragment }: Placed["statement"], memory: MemoryRow): void {
+  landed({ fragment }: Placed["statement"], memory: MemoryRecord): void {
     if (memory.kind === "fact" && typeof fragment === "string") this.#factIds.set(comparable(fragment), memory.id);
   }
 
-  async #inSlot(slot: Slot): Promise<Subject> {
-    return (await memoryInSlot(this.#write, slot)) ?? slot;
-  }
-
-  async #byId(kind: MemoryRow["kind"], id: string): Promise<MemoryRow> {
-    const { tx, scope, now } = this.#write;
-    const row = await memoryById(tx, scope.bank, id);
-    if (row?.scope_pk === scope.pk && row.kind === kind && !hasExpired(row, now)) return row;
+  async #byId(kind: MemoryRecord["kind"], id: string): Promise<MemoryRecord> {
+    const memory = await memoryById(this.#write, id);
+    if (memory?.kind === kind) return memory;
     // It expired while the model was reading it, and what was to replace it is still news.
     if (this.#shown.has(id)) throw new Superseded();
     throw new UnfitClaim(`The scope has no such ${kind}.`);
@@ -99,12 +96,9 @@ export class Targets {
     const id = target.id ?? (target.follows === undefined ? undefined : this.#factIds.get(comparable(target.follows)));
     if (id !== undefined) return this.#byId("fact", id);
     if (typeof fragment !== "string") throw new UnfitClaim("It retires a fact that was never stored.");
-    const equal = this.#options.consolidate === false ? [] : await factsEqualTo(this.#write, fragment);
-    return (
-      equal.find((row) => this.#options.metadataMerge !== "exact" || sameMetadata(row, this.#options)) ?? {
-        kind: "fact",
-      }
-    );
+    const equal =
+      this.#options.consolidate === false ? [] : await memoriesWhere(this.#write, { textHash: textHash(fragment) });
+    return equal.find((fact) => mayChange(fact, this.#options)) ?? { kind: "fact" };
   }
 
   async *#entity(
@@ -115,7 +109,7 @@ export class Targets {
     const attribute = target.kind === "entity" ? storable(target.attribute) : undefined;
     if (attribute?.startsWith("@") || attribute === "" || (attribute?.length ?? 0) > 200)
       throw new UnfitClaim("That is not an attribute's name.");
-    const directory = await Directory.read(this.#write.tx, this.#write.scope.pk);
+    const directory = await Directory.read(this.#write);
     // A model may answer with another of the entity's names. Claiming that one would keep it past its own turn's erasure.
     const name = target.name === null ? null : directory.asSaid(target.name, quotedTurns);
     const known = name === null ? selfEntity : directory.named(name);
@@ -124,15 +118,15 @@ export class Targets {
     if (known && bearer && directory.root(known) !== directory.root(bearer))
       throw new UnfitClaim("Another entity bears that name. Only the caller merges entities.");
     const subject = known ?? bearer ?? newId();
-    const slot = (field: string) => this.#inSlot({ kind: "entity", subject, field });
+    const at = (field: string) => subjectAt(this.#write, { kind: "entity", subject, field });
 
     if (name !== null) {
       const fragment = unique([name, alias ?? name]);
-      yield { subject: await slot(entityFields.names), statement: { op: "add", fragment } };
+      yield { subject: await at(entityFields.names), statement: { op: "add", fragment } };
     }
     if (target.type && target.type !== "other" && subject !== selfEntity) {
-      yield { subject: await slot(entityFields.type), statement: { op: "set", fragment: target.type } };
+      yield { subject: await at(entityFields.type), statement: { op: "set", fragment: target.type } };
     }
-    if (attribute !== undefined) yield { subject: await slot(attribute), statement };
+    if (attribute !== undefined) yield { subject: await at(attribute), statement };
   }
 }

@@ -1,24 +1,21 @@
 import { z } from "zod";
-import { readCursor, toPage } from "../../core/cursor.ts";
 import { IngatError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { present } from "../../core/json.ts";
-import { pksOf } from "../../core/lists.ts";
+import { procedureShape } from "../../core/kinds.ts";
 import type { Scope } from "../../core/scope.ts";
-import { jsonObjectResult, type Page, parse, scopeResult, timeResult } from "../../core/shapes.ts";
-import { formatOptionalTime, formatTime } from "../../core/time.ts";
-import { procedureShape } from "../../core/values.ts";
-import { memoriesByPk, newestMemories } from "../../store/memories.ts";
-import type { MemoryRow } from "../../store/tables.ts";
+import { jsonObjectResult, parse, scopeResult, timeResult } from "../../core/shapes.ts";
+import { describeLifetime } from "../../core/time.ts";
+import { memoriesByPk } from "../../store/memories.ts";
+import type { MemoryRecord } from "../../store/tables.ts";
 import type { ScopeRef } from "../engine.ts";
-import { addCallerClaim, type CallerOptions } from "../memories/claims.ts";
-import { onMemory, refuseDeleted } from "../memories/edit.ts";
-import { saveMemory } from "../memories/refold.ts";
-import { redacted } from "../redaction.ts";
-import { existingScope, writeScope } from "../scopes.ts";
+import { onMemory, refuseDeleted } from "../kinds/memories.ts";
 import { outcomesOf } from "../search/entries.ts";
 import { noteRecalled } from "../search/found.ts";
 import { findRanked } from "../search/search.ts";
+import { addCallerClaim, type CallerOptions } from "../write/claims.ts";
+import { saveMemory } from "../write/fold.ts";
+import { redacted } from "../write/redaction.ts";
+import { viewOf, writeScope } from "../write/scope.ts";
 
 export const procedureResult = z.object({
   /** Its id as a memory. */
@@ -39,17 +36,15 @@ export const procedureResult = z.object({
 /** How a task is done, and how that has worked out. */
 export type Procedure = z.infer<typeof procedureResult>;
 
-export function describeProcedure(row: MemoryRow, scope: Scope): Procedure {
+export function describeProcedure(row: MemoryRecord, scope: Scope): Procedure {
   return {
     id: row.id,
     scope,
-    ...JSON.parse(row.value ?? "{}"),
+    ...(row.value as z.output<typeof procedureShape>),
     ...outcomesOf(row),
-    metadata: JSON.parse(row.metadata),
-    archived: row.archived === 1,
-    createdAt: formatTime(row.created_at),
-    updatedAt: formatTime(row.updated_at),
-    ...present({ expiresAt: formatOptionalTime(row.expires_at) }),
+    metadata: row.metadata,
+    archived: row.archived,
+    ...describeLifetime(row),
   };
 }
 
@@ -61,28 +56,11 @@ export async function createProcedure(ref: ScopeRef, given: NewProcedure): Promi
   const { engine } = ref;
   const { name, when, steps } = given;
   const fragment = parse(procedureShape, await redacted(engine, { name, when, steps }), "The procedure");
-  const metadata = JSON.stringify(await redacted(engine, given.metadata ?? {}));
-  const options = { ...given, labels: await redacted(engine, given.labels) };
-  const { memory } = await writeScope(ref, (write) =>
-    addCallerClaim(write, { kind: "procedure" }, { op: "set", fragment }, options, { metadata }),
+  const metadata = await redacted(engine, given.metadata);
+  const memory = await writeScope(ref, (write) =>
+    addCallerClaim(write, { kind: "procedure" }, { op: "set", fragment }, given, { metadata }),
   );
   return describeProcedure(memory, ref.scope);
-}
-
-/** Newest first. */
-export async function listProcedures(
-  ref: ScopeRef,
-  { limit, cursor }: { limit: number; cursor?: string },
-): Promise<Page<Procedure>> {
-  const { store, clock } = ref.engine;
-  const query = { kinds: ["procedure" as const], beforePk: readCursor(cursor, z.int()), limit: limit + 1 };
-  const scope = await existingScope(ref);
-  return toPage(
-    scope ? await newestMemories(store.db, scope.pk, clock.now(), query) : [],
-    limit,
-    (row) => describeProcedure(row, ref.scope),
-    (row) => row.pk,
-  );
 }
 
 export async function findProcedures(
@@ -96,11 +74,12 @@ export async function findProcedures(
     request.limit,
   );
   noteRecalled(engine, found);
-  const rows = new Map((await memoriesByPk(engine.store.db, pksOf(found))).map((row) => [row.pk, row]));
-  return found.flatMap(({ pk, hit }) => {
-    const row = rows.get(pk);
-    return row?.value ? [describeProcedure(row, hit.scope)] : [];
-  });
+  const procedures = [];
+  for (const { pk, hit } of found) {
+    const [memory] = await memoriesByPk(await viewOf({ ...ref, scope: hit.scope }), [pk]);
+    if (memory?.value) procedures.push(describeProcedure(memory, hit.scope));
+  }
+  return procedures;
 }
 
 /** Using a procedure counts as recalling it, and brings it back from the archive. */
@@ -109,8 +88,8 @@ export function recordOutcome(ref: ScopeRef, id: string, outcome: "success" | "f
     if (row.kind !== "procedure") throw new IngatError("not_found", `Memory "${id}" is not a procedure.`);
     const outcomes = outcomesOf(refuseDeleted(row));
     outcomes[outcome === "success" ? "successes" : "failures"]++;
-    const annotations = JSON.stringify({ ...JSON.parse(row.annotations), ...outcomes });
-    const change = { annotations, archived: 0, recalled_at: write.now, updated_at: write.now } as const;
+    const annotations = { ...row.annotations, ...outcomes };
+    const change = { annotations, archived: false, recalledAt: write.now, updatedAt: write.now } as const;
     return describeProcedure(await saveMemory(write, row, change), ref.scope);
   });
 }

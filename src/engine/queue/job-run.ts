@@ -1,20 +1,24 @@
 import { untilAborted } from "../../core/abort.ts";
 import type { Model } from "../../core/contracts.ts";
-import { getScope, lockScope } from "../../store/scopes.ts";
-import type { JobRow, ScopeRow } from "../../store/tables.ts";
+import type { JobKind, JobOptions } from "../../core/jobs.ts";
+import { findScope, lockScope, scopeOf } from "../../store/scopes.ts";
+import type { JobRecord, ScopeRecord } from "../../store/tables.ts";
+import { scopeTransaction } from "../../store/turns.ts";
 import { addUsage } from "../../store/usage.ts";
+import type { ScopeView } from "../../store/view.ts";
 import type { Engine, ScopeRef } from "../engine.ts";
-import { type ScopeWrite, scopeOf, writeOn } from "../scopes.ts";
+import { type ScopeWrite, viewOn, writeOn } from "../write/scope.ts";
 
 /** What the job read has been edited or erased, or its lease has passed on. It runs again, and that is no failure. */
 export class Superseded extends Error {}
 
 /** One step of one job, under its scope's lease. */
-export interface JobRun {
+export interface JobRun<Kind extends JobKind = JobKind> {
   ref: ScopeRef;
-  /** As it was before anything else was read. */
-  scope: ScopeRow;
-  job: JobRow;
+  /** For reading, as of when the step began. */
+  view: ScopeView;
+  job: JobRecord;
+  options: JobOptions<Kind>;
   /** Counts tokens, and refuses to send a prompt once anything in the scope has been erased. */
   model: Model;
   /** The events that this step took on. If it keeps failing they are parked, and the job's others go on. */
@@ -23,31 +27,38 @@ export interface JobRun {
   commit<T>(work: (write: ScopeWrite) => Promise<T>): Promise<T>;
 }
 
-export function startRun(engine: Engine, model: Model, scope: ScopeRow, job: JobRow, signal: AbortSignal): JobRun {
+export function startRun(
+  engine: Engine,
+  model: Model,
+  scope: ScopeRecord,
+  job: JobRecord,
+  signal: AbortSignal,
+): JobRun {
   const { store } = engine;
-  const checked = (now: ScopeRow | undefined): ScopeRow => {
+  const checked = (now: ScopeRecord | undefined): ScopeRecord => {
     if (now?.lease !== scope.lease || now.erasures !== scope.erasures) throw new Superseded();
     return now;
   };
   return {
     ref: { engine, bank: scope.bank, scope: scopeOf(scope), signal },
-    scope,
+    view: viewOn(engine, scope),
     job,
+    options: job.options,
     taken: [],
     model: {
       id: model.id,
       contextTokens: model.contextTokens,
       small: model.small,
       async generate(request) {
-        checked(await getScope(store.db, scope.pk));
+        checked(await findScope(store.db, { pk: scope.pk }));
         const reply = await untilAborted(model.generate({ ...request, signal }), signal);
         // A deleted bank has no usage to add to.
-        if (await getScope(store.db, scope.pk)) await addUsage(store.db, scope.bank, model.id, reply.usage);
+        if (await findScope(store.db, { pk: scope.pk })) await addUsage(store.db, scope.bank, model.id, reply.usage);
         return reply;
       },
     },
     async commit(work) {
-      const result = await store.transaction(async (tx) =>
+      const result = await scopeTransaction(store, scope, async (tx) =>
         work(await writeOn(engine, tx, checked(await lockScope(tx, { pk: scope.pk })))),
       );
       await engine.index.embedNew(scope.pk);

@@ -2,8 +2,8 @@ import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { asIngatError } from "../../core/errors.ts";
 import { digest, newId } from "../../core/ids.ts";
-import { passLease } from "../../store/leases.ts";
-import type { ScopeRow } from "../../store/tables.ts";
+import { passLease } from "../../store/scopes.ts";
+import type { ScopeRecord } from "../../store/tables.ts";
 import type { Engine } from "../engine.ts";
 
 const leaseMs = 30_000;
@@ -19,7 +19,7 @@ function processSpace(): string {
   }
 }
 
-export type LeaseState = Pick<ScopeRow, "pk" | "lease" | "lease_until">;
+export type LeaseState = Pick<ScopeRecord, "pk" | "lease" | "leaseUntil">;
 
 export interface Lease {
   token: string;
@@ -30,8 +30,8 @@ export interface Lease {
  * A lease is free when it has run out, or when its process on this machine is gone, so that a restart
  * need not wait. A wrong guess costs only a model call: every commit checks its lease.
  */
-export function isFree({ lease, lease_until }: LeaseState, now: number): boolean {
-  if (lease === null || lease_until <= now) return true;
+export function isFree({ lease, leaseUntil }: LeaseState, now: number): boolean {
+  if (lease === null || leaseUntil <= now) return true;
   const [holder, pid] = lease.split(":");
   return holder === machine && !isRunning(Number(pid));
 }

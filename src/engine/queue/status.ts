@@ -6,10 +6,11 @@ import { scopeResult, timeResult } from "../../core/shapes.ts";
 import { formatTime } from "../../core/time.ts";
 import { countJobs, listJobs, type QueuePart, resumeJobs } from "../../store/jobs.ts";
 import { newestRejections } from "../../store/rejections.ts";
+import { scopeOf } from "../../store/scopes.ts";
 import { usageOf } from "../../store/usage.ts";
 import { requireBank } from "../banks.ts";
 import type { BankRef } from "../engine.ts";
-import { existingScope, scopeOf } from "../scopes.ts";
+import { viewOf } from "../write/scope.ts";
 
 const tally = z.object({ jobs: z.int(), events: z.int() });
 
@@ -50,8 +51,7 @@ const listed = 100;
 
 async function partOf(ref: BankRef, scope: Scope | undefined): Promise<QueuePart & { banks: string[] }> {
   await requireBank(ref);
-  // No row has the key 0, so a scope that was never written has no work.
-  return { banks: [ref.bank], scopePk: scope && ((await existingScope({ ...ref, scope }))?.pk ?? 0) };
+  return { banks: [ref.bank], scopePk: scope && (await viewOf({ ...ref, scope })).scope.pk };
 }
 
 async function backlogOf({ engine }: BankRef, part: QueuePart): Promise<Backlog> {
@@ -72,7 +72,7 @@ export async function settle(ref: BankRef, scope: Scope | undefined): Promise<Ba
 export async function retry(ref: BankRef, { scope, job }: { scope?: Scope; job?: string }): Promise<{ jobs: number }> {
   const { store, clock, worker } = ref.engine;
   const jobs = await resumeJobs(store.db, await partOf(ref, scope), clock.now(), job);
-  if (jobs > 0) worker.expect({ due_at: clock.now() });
+  if (jobs > 0) worker.expect({ dueAt: clock.now() });
   return { jobs };
 }
 
@@ -92,15 +92,15 @@ export async function status(ref: BankRef, scope: Scope | undefined): Promise<St
       events: job.size,
       state: job.parked ? "parked" : job.attempts > 0 ? "retrying" : "waiting",
       attempts: job.attempts,
-      dueAt: formatTime(job.due_at),
-      ...(job.error_code && {
-        error: { code: job.error_code, message: job.error ?? "The details went with an erasure." },
+      dueAt: formatTime(job.dueAt),
+      ...(job.errorCode && {
+        error: { code: job.errorCode, message: job.error ?? "The details went with an erasure." },
       }),
     })),
     rejected: rejections.map((row) => ({
-      ...JSON.parse(row.detail),
+      ...row.detail,
       scope: scopeOf(row),
-      time: formatTime(row.created_at),
+      time: formatTime(row.createdAt),
     })),
     usage: (await usageOf(store.db, ref.bank)).map((row) => ({ ...row })),
   };

@@ -2,10 +2,10 @@ import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/
 import { untilAborted } from "../../core/abort.ts";
 import { asIngatError, IngatError, throwIfAborted } from "../../core/errors.ts";
 import { dueScopes, flushJobs, jobsById, type QueuePart } from "../../store/jobs.ts";
-import type { JobRow } from "../../store/tables.ts";
-import type { Engine } from "../engine.ts";
+import type { JobRecord } from "../../store/tables.ts";
+import type { Engine, Worker } from "../engine.ts";
 import { isFree } from "./lease.ts";
-import { runStep } from "./step.ts";
+import { runStep, type Tasks } from "./step.ts";
 
 export interface WorkerOptions {
   /** How many scopes learn at once. Default 4. */
@@ -27,8 +27,8 @@ interface Step {
   controller: AbortController;
 }
 
-/** Runs queued jobs: on a timer once started, and whenever a caller waits for them. */
-export class Worker {
+export class QueueWorker implements Worker {
+  readonly #tasks: Tasks;
   readonly #engine: Engine;
   readonly #concurrency: number;
   /** Undefined means all. */
@@ -44,8 +44,14 @@ export class Worker {
   #noticeDue: boolean;
 
   /** `missingModel` says, once, that events are waiting for a model that nobody named. */
-  constructor(engine: Engine, { concurrency = 4, allBanks = false }: WorkerOptions, missingModel: boolean) {
+  constructor(
+    engine: Engine,
+    tasks: Tasks,
+    { concurrency = 4, allBanks = false }: WorkerOptions,
+    missingModel: boolean,
+  ) {
     this.#engine = engine;
+    this.#tasks = tasks;
     this.#concurrency = concurrency;
     this.#banks = allBanks ? undefined : new Set();
     this.#noticeDue = missingModel;
@@ -65,7 +71,6 @@ export class Worker {
     });
   }
 
-  /** Repeats a chore until the worker closes. Its failures are reported. */
   every(ms: number, chore: (signal: AbortSignal, banks: string[] | undefined) => Promise<void>): void {
     const { signal } = this.#closing;
     if (signal.aborted) return;
@@ -76,17 +81,15 @@ export class Worker {
     signal.addEventListener("abort", cancel);
   }
 
-  /** A job has been queued: look for work when it falls due, rather than at the next poll. */
-  expect(job: Pick<JobRow, "due_at">): void {
+  expect(job: Pick<JobRecord, "dueAt">): void {
     if (this.#noticeDue)
       this.#engine.report(
         new IngatError("no_model", `Nothing is being learned, since no language model is set. ${noModelAdvice}`),
       );
     this.#noticeDue = false;
-    this.#wakeAt(job.due_at);
+    this.#wakeAt(job.dueAt);
   }
 
-  /** Runs queued work until none can run now. Batches are flushed; a job that waits to be retried is not hurried. */
   async settle(part: QueuePart & { banks: string[] }, signal?: AbortSignal): Promise<void> {
     const { store, clock, index } = this.#engine;
     await untilAborted(index.embedPending({ scopePk: part.scopePk, signal }), signal);
@@ -95,10 +98,9 @@ export class Worker {
     while (await this.#advance(part, signal));
   }
 
-  /** Waits for one scope's jobs, running them here unless another process is. Rejects when one of them fails. */
-  async finish(jobs: JobRow[], signal?: AbortSignal): Promise<void> {
+  async finish(jobs: JobRecord[], signal?: AbortSignal): Promise<void> {
     const { store, clock, model } = this.#engine;
-    const part = { scopePk: jobs[0]?.scope_pk };
+    const part = { scopePk: jobs[0]?.scopePk };
     if (part.scopePk === undefined) return;
     if (!model)
       throw new IngatError("no_model", `The events are recorded, but no language model is set. ${noModelAdvice}`);
@@ -107,7 +109,7 @@ export class Worker {
     await this.#follow(jobs, part, signal).finally(() => this.#awaited.delete(part));
   }
 
-  async #follow(jobs: JobRow[], part: QueuePart, signal: AbortSignal | undefined): Promise<void> {
+  async #follow(jobs: JobRecord[], part: QueuePart, signal: AbortSignal | undefined): Promise<void> {
     const { store } = this.#engine;
     const attemptsBefore = new Map(jobs.map((job) => [job.id, job.attempts]));
     for (;;) {
@@ -116,7 +118,7 @@ export class Worker {
       const failed = left.find((job) => job.parked || job.attempts > (attemptsBefore.get(job.id) ?? 0));
       if (failed)
         throw new IngatError(
-          failed.error_code ?? "internal",
+          failed.errorCode ?? "internal",
           `The events are recorded, but learning failed. ${failed.error ?? ""}`.trim(),
         );
       // A step that succeeds starts the count again.
@@ -125,7 +127,6 @@ export class Worker {
     }
   }
 
-  /** Stops work in flight. Its jobs stay queued, and their leases are free at once. */
   async close(): Promise<void> {
     this.#closing.abort();
     this.#alarm?.cancel();
@@ -155,7 +156,7 @@ export class Worker {
       (scope) => isFree(scope, clock.now()) || runningBefore.has(scope.pk),
     );
     // Whichever had its turn longest ago goes first, so that a long import holds up no one.
-    for (const scope of due.sort((a, b) => a.lease_until - b.lease_until)) {
+    for (const scope of due.sort((a, b) => a.leaseUntil - b.leaseUntil)) {
       if (this.#closing.signal.aborted || this.#isFull()) break;
       if (this.#steps.has(scope.pk) || runningBefore.has(scope.pk)) continue;
       const controller = new AbortController();
@@ -163,7 +164,7 @@ export class Worker {
       signal?.addEventListener("abort", abort);
       // SQLite answers without leaving the microtask queue, so a long backlog would starve timers and I/O.
       const done = yieldToEvents()
-        .then(() => runStep(this.#engine, model, scope, controller))
+        .then(() => runStep(this.#engine, this.#tasks, model, scope, controller))
         .finally(() => {
           signal?.removeEventListener("abort", abort);
           this.#steps.delete(scope.pk);

@@ -9,8 +9,8 @@ import { relevantOnly, withoutRepeats } from "../../recall/context/select.ts";
 import { findScope } from "../../store/scopes.ts";
 import { readQuotes, readRecentEvents } from "../../store/search/found.ts";
 import type { ScopeRef } from "../engine.ts";
-import { entitiesIn } from "../entities/read.ts";
-import { readProfiles } from "../profiles.ts";
+import { entitiesIn } from "../kinds/entity.ts";
+import { readProfiles } from "../kinds/profile.ts";
 import { type Found, foundEvent, noteRecalled, type Ranked } from "./found.ts";
 import { distinctScopes, findRanked } from "./search.ts";
 
@@ -96,7 +96,7 @@ async function relevantHits(ref: ScopeRef, request: ContextRequest, limit: numbe
 /** The scope's own newest turns, newest first. */
 async function recentEvents(ref: ScopeRef, { recent, excludeSession }: ContextRequest): Promise<Found[]> {
   const { store, clock } = ref.engine;
-  const scope = recent > 0 ? await findScope(store.db, ref.bank, scopeKey(ref.scope)) : undefined;
+  const scope = recent > 0 ? await findScope(store.db, { bank: ref.bank, key: scopeKey(ref.scope) }) : undefined;
   if (!scope) return [];
   // Some may hold nothing but a recalled block.
   const query = { scopePk: scope.pk, limit: 2 * recent + 10, now: clock.now(), excludeSession };

@@ -1,9 +1,9 @@
 import type { EmbedderRuntime } from "../../core/contracts.ts";
 import { asIngatError, IngatError, messageOf, throwIfAborted } from "../../core/errors.ts";
 import { readWaiting, scopesWaiting, type WaitingEntry } from "../../store/search/vectors.ts";
+import type { SearchIndexParts } from "../search-index.ts";
 import { type Batch, Batcher, eachPage, entriesPerPage, storeBatch } from "./embed.ts";
 import { briefMs, type ModelHealth, timedOut, within } from "./model-health.ts";
-import type { SearchIndexParts } from "./search-index.ts";
 import type { VectorSpace } from "./vector-space.ts";
 
 const writeDeadlineMs = 2000;

@@ -1,8 +1,8 @@
+import { overlap } from "../../core/expired-quotes.ts";
 import { present } from "../../core/json.ts";
 import { groupBy, unique } from "../../core/lists.ts";
 import { withoutRecalled } from "../../core/recalled.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
-import { overlap, spentQuotesOf } from "../../core/spent.ts";
 import { formatTime } from "../../core/time.ts";
 import type { Candidate } from "../../recall/candidate.ts";
 import type { Hit } from "../../recall/hit.ts";
@@ -38,16 +38,16 @@ export function foundEvent(row: FoundEvent, scope: Scope, quotes: Quote[] = []):
     id: row.id,
     scope: { ...scope },
     text: withoutRecalled(row.text),
-    time: formatTime(row.time, row.utc_offset),
+    time: formatTime(row.time, row.utcOffset),
     score: 0,
-    metadata: JSON.parse(row.metadata),
+    metadata: row.metadata,
     type: row.type,
     role: row.role,
   };
   if (row.speaker !== null) hit.speaker = row.speaker;
   if (row.session !== null) hit.session = row.session;
   if (row.state === "archived") hit.archived = true;
-  if (quotes.some((quote) => !quote.holds) || spentQuotesOf(row).some((quote) => quote.outdated)) hit.outdated = true;
+  if (quotes.some((quote) => !quote.holds) || row.expiredQuotes?.some((quote) => quote.outdated)) hit.outdated = true;
   return { hit, pk: row.pk, quotes, sequence: row.sequence };
 }
 
@@ -58,10 +58,10 @@ function foundMemory(row: FoundMemory, scope: Scope): Found {
     id: row.id,
     scope: { ...scope },
     text: row.text,
-    time: formatTime(row.said_at),
+    time: formatTime(row.saidAt),
     score: 0,
-    metadata: JSON.parse(row.metadata),
-    ...present(kind === "summary" ? { session: subject } : { subject, field, happenedOn: row.happened_on }),
+    metadata: row.metadata,
+    ...present(kind === "summary" ? { session: subject } : { subject, field, happenedOn: row.happenedOn }),
   };
   if (row.archived) hit.archived = true;
   return { hit, pk: row.pk, quotes: [], sequence: 0, outcomes: kind === "procedure" ? outcomesOf(row) : undefined };
@@ -99,7 +99,7 @@ async function outdatedSummaries(store: Store, pks: number[]): Promise<number[]>
   const quotes = await readQuotes(store, unique(spans.map(({ eventPk }) => eventPk)));
   const isOutdated = (span: (typeof spans)[number]) =>
     quotes.some((quote) => !quote.holds && quote.eventPk === span.eventPk && overlap(quote, span)) ||
-    spentQuotesOf(span).some((quote) => quote.outdated && overlap(quote, span));
+    span.expiredQuotes?.some((quote) => quote.outdated && overlap(quote, span));
   return spans.filter(isOutdated).map(({ memoryPk }) => memoryPk);
 }
 

@@ -2,13 +2,13 @@ import { setMaxListeners } from "node:events";
 import { type ErrorCode, IngatError, messageOf } from "../../core/errors.ts";
 import { eraseEntries } from "../../store/search/entries.ts";
 import { cosineReader, countWaiting } from "../../store/search/vectors.ts";
+import type { SearchIndex, SearchIndexParts } from "../search-index.ts";
 import { EmbeddingQueue } from "./embedding-queue.ts";
 import { eventEntry, memoryEntry, putEntries } from "./entries.ts";
 import { IndexCache } from "./index-cache.ts";
 import { ModelHealth } from "./model-health.ts";
 import { rank } from "./ranking.ts";
 import { Recalls } from "./recalls.ts";
-import type { SearchIndex, SearchIndexParts } from "./search-index.ts";
 import { VectorSpace } from "./vector-space.ts";
 
 const queryDeadlineMs = 5000;

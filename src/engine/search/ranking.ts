@@ -1,6 +1,6 @@
 import type { Clock } from "../../core/contracts.ts";
+import { memoryKinds } from "../../core/kinds.ts";
 import { groupBy } from "../../core/lists.ts";
-import { memoryKinds } from "../../core/memory.ts";
 import { byScore, type Candidate, setSimilarity } from "../../recall/candidate.ts";
 import { rankIndexes } from "../../recall/rank.ts";
 import { encodeRecord, viewOf } from "../../recall/record.ts";
@@ -10,8 +10,8 @@ import { noCosine } from "../../recall/vectors/rows.ts";
 import type { ReadCosines } from "../../store/search/vectors.ts";
 import { readScopeState } from "../../store/search/versions.ts";
 import type { Store } from "../../store/store.ts";
+import type { ExternalEntry, IndexQuery } from "../search-index.ts";
 import type { IndexCache } from "./index-cache.ts";
-import type { ExternalEntry, IndexQuery } from "./search-index.ts";
 import type { VectorSpace } from "./vector-space.ts";
 
 export interface RankingParts {

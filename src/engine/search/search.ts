@@ -8,7 +8,7 @@ import type { Hit, HitKind } from "../../recall/hit.ts";
 import { matchedWords } from "../../recall/text/analyse.ts";
 import { requireBank } from "../banks.ts";
 import type { BankRef } from "../engine.ts";
-import { openSources } from "../knowledge/sources.ts";
+import { openSources } from "./collections.ts";
 import { noteRecalled, type Ranked, readCandidates } from "./found.ts";
 
 export interface SearchRequest extends Omit<Filter, "kinds" | "pks"> {

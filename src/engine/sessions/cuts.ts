@@ -1,6 +1,6 @@
-import type { EventRow } from "../../store/tables.ts";
+import type { EventRecord } from "../../store/tables.ts";
 
-type Turn = Pick<EventRow, "type" | "role" | "text" | "payload" | "metadata">;
+type Turn = Pick<EventRecord, "type" | "role" | "text" | "payload" | "metadata">;
 
 const isResult = (turn: Turn) => turn.role === "tool";
 const isCall = (turn: Turn) => turn.type === "tool_call" && !isResult(turn);
@@ -8,7 +8,7 @@ const isCall = (turn: Turn) => turn.type === "tool_call" && !isResult(turn);
 const leadsOn = (turn: Turn) => turn.role === "assistant" && turn.type === "message" && turn.text === "";
 
 const callIdMember = /"(?:tool_?call_?id|call_?id|tool_use_id)":("[^"\\]{1,256}")/gi;
-const jsonOf = (turn: Turn) => `${turn.payload ?? ""}${turn.metadata}`;
+const jsonOf = (turn: Turn) => JSON.stringify([turn.payload, turn.metadata]);
 
 /** For each of these turns, oldest first, whether a window may begin with it. */
 export function cutsIn(turns: Turn[]): boolean[] {

@@ -1,12 +1,13 @@
 import { asIngatError } from "../../core/errors.ts";
 import { countTokens } from "../../core/tokens.ts";
-import { countTurns, turnsOf } from "../../store/sessions.ts";
-import type { EventRow, SessionRow } from "../../store/tables.ts";
-import type { Engine, ScopeRef } from "../engine.ts";
+import { countTurns, findSession, turnsOf } from "../../store/sessions.ts";
+import type { EventRecord } from "../../store/tables.ts";
+import type { ScopeView } from "../../store/view.ts";
+import type { ScopeRef } from "../engine.ts";
 import { describeEvent } from "../events.ts";
+import { viewOf } from "../write/scope.ts";
 import { cutsIn } from "./cuts.ts";
 import { queueRollingSummary, rollingSummary } from "./rolling.ts";
-import { existingSession } from "./sessions.ts";
 import type { SessionWindow } from "./window-result.ts";
 
 /** What chat formats spend on a message's role and delimiters. */
@@ -26,8 +27,8 @@ function tokensIn(texts: (string | null)[], limit: number): number {
   return tokens;
 }
 
-const costOf = ({ speaker, text, payload }: EventRow, limit: number) =>
-  tokensPerTurn + tokensIn([speaker, text, payload], limit);
+const costOf = ({ speaker, text, payload }: EventRecord, limit: number) =>
+  tokensPerTurn + tokensIn([speaker, text, JSON.stringify(payload)], limit);
 
 /** A way to begin the window, and what it costs from there on. */
 interface Start {
@@ -37,24 +38,25 @@ interface Start {
 
 export async function readWindow(ref: ScopeRef, id: string, maxTokens: number): Promise<SessionWindow> {
   const { engine } = ref;
-  const session = await existingSession(ref, id);
+  const view = await viewOf(ref);
+  const session = await findSession(view, id);
   if (!session) return { turns: [], omitted: 0, tokens: 0 };
-  const { turns, starts } = await newestTurns(engine, session, maxTokens);
-  const describe = (rows: EventRow[]) => rows.map((row) => describeEvent(row, ref.scope));
+  const { turns, starts } = await newestTurns(view, id, maxTokens);
+  const describe = (rows: EventRecord[]) => rows.map((row) => describeEvent(row, ref.scope));
   const widest = starts.at(-1);
   const newest = turns.at(-1);
   if (!newest || widest?.index === 0) return { turns: describe(turns), omitted: 0, tokens: widest?.tokens ?? 0 };
 
   // The newest turn comes before the summary, and the summary before older turns.
   const room = Math.min(Math.floor(maxTokens / 2), maxTokens - (starts[0]?.tokens ?? 0));
-  const summary = fitPoints((await rollingSummary(engine, session))?.points ?? [], room);
+  const summary = fitPoints((await rollingSummary(view, id))?.points ?? [], room);
   const left = maxTokens - summary.tokens;
   const start = starts.findLast(({ tokens }) => tokens <= left);
   const shortened = start ? undefined : shorten(newest, left);
   const kept = start ? turns.slice(start.index) : shortened ? [shortened] : [];
 
-  const from = kept[0]?.position ?? session.next_position;
-  if (session.summarized_to < from) {
+  const from = kept[0]?.position ?? session.nextPosition;
+  if (session.summarizedTo < from) {
     // Reading half of the window ahead keeps the next turns covered, without a model call for each.
     const upTo = kept[Math.floor(kept.length / 2)]?.position ?? from;
     await queueRollingSummary(ref, id, upTo).catch((error) => engine.report(asIngatError(error)));
@@ -62,22 +64,22 @@ export async function readWindow(ref: ScopeRef, id: string, maxTokens: number): 
   return {
     ...(summary.text && { summary: summary.text }),
     turns: describe(kept),
-    omitted: await countTurns(engine.store.db, session.scope_pk, id, engine.clock.now(), from),
+    omitted: await countTurns(view, id, from),
     ...(shortened && { truncated: true }),
     tokens: summary.tokens + (start?.tokens ?? (shortened ? costOf(shortened, left) : 0)),
   };
 }
 
 /** The turns that fit and some before them, oldest first, with the starts that fit, cheapest first. */
-async function newestTurns({ store, clock }: Engine, session: SessionRow, maxTokens: number) {
-  const newestFirst: EventRow[] = [];
+async function newestTurns(view: ScopeView, session: string, maxTokens: number) {
+  const newestFirst: EventRecord[] = [];
   const totals: number[] = [];
   let tokens = 0;
   for (let last = false; !last; ) {
     // One read past the budget finds the calls that the oldest results answer.
     last = tokens > maxTokens;
     const part = { before: newestFirst.at(-1)?.position ?? undefined, newestFirst: true, limit: turnsPerRead };
-    const rows = await turnsOf(store.db, session.scope_pk, session.id, clock.now(), part);
+    const rows = await turnsOf(view, session, part);
     for (const row of rows) {
       if (tokens <= maxTokens) tokens += costOf(row, maxTokens);
       if (tokens <= maxTokens) totals.push(tokens);
@@ -102,11 +104,11 @@ function fitPoints(points: string[], limit: number): { text: string; tokens: num
 }
 
 /** The end of a message, where the request usually is. A tool's call or result is never cut. */
-function shorten(turn: EventRow, limit: number): EventRow | undefined {
+function shorten(turn: EventRecord, limit: number): EventRecord | undefined {
   if (turn.type === "tool_call" || turn.role === "tool") return undefined;
   for (let length = Math.min(turn.text.length, limit * 6); length > 0; length = Math.floor(length * 0.9)) {
     const end = turn.text.slice(-length).replace(/^[\udc00-\udfff]/, "");
-    const cut = { ...turn, payload: null, text: length < turn.text.length ? `…${end}` : end };
+    const cut = { ...turn, payload: undefined, text: length < turn.text.length ? `…${end}` : end };
     if (costOf(cut, limit) <= limit) return cut;
   }
   return undefined;

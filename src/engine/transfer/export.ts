@@ -3,17 +3,16 @@ import { readCursor, toPage } from "../../core/cursor.ts";
 import { throwIfAborted } from "../../core/errors.ts";
 import { type Scope, scopeContains, scopeKey } from "../../core/scope.ts";
 import type { Page } from "../../core/shapes.ts";
-import { readCollections } from "../../store/knowledge/collections.ts";
-import { findScope, scopesContaining } from "../../store/scopes.ts";
-import type { ScopeRow } from "../../store/tables.ts";
+import { readCollections } from "../../store/collections.ts";
+import { findScope, scopeOf, scopesContaining } from "../../store/scopes.ts";
+import type { ScopeView } from "../../store/view.ts";
 import { requireBank } from "../banks.ts";
 import type { BankRef } from "../engine.ts";
-import { scopeOf } from "../scopes.ts";
 import type { ExportRecord } from "./format.ts";
 import { bankParts, collectionParts, copyParts, type Mark, type Part, type Reading, scopeParts } from "./parts.ts";
 
 /** With neither, the whole bank. */
-export interface Selection {
+export interface ExportSelection {
   scope?: Scope;
   containing?: Scope;
 }
@@ -35,7 +34,10 @@ const recordsPerPage = 1000;
 const charactersPerPage = 2_000_000;
 const scopesPerRead = 100;
 
-export async function exportPage(ref: BankRef, input: Selection & { cursor?: string }): Promise<Page<ExportRecord>> {
+export async function exportPage(
+  ref: BankRef,
+  input: ExportSelection & { cursor?: string },
+): Promise<Page<ExportRecord>> {
   const from = readCursor(input.cursor, positionShape) ?? { stage: 0, owner: "", part: 0, after: start, count: 0 };
   const page: Placed[] = [];
   let size = 0;
@@ -54,7 +56,7 @@ export async function exportPage(ref: BankRef, input: Selection & { cursor?: str
   );
 }
 
-async function* walk(ref: BankRef, selection: Selection, from: Position): AsyncGenerator<Placed> {
+async function* walk(ref: BankRef, selection: ExportSelection, from: Position): AsyncGenerator<Placed> {
   const { store, clock } = ref.engine;
   const { scope, containing } = selection;
   const includes = scope
@@ -102,12 +104,12 @@ async function* walk(ref: BankRef, selection: Selection, from: Position): AsyncG
 /** The chosen scopes in key order, from `key` on. The key comes from a cursor, so it cannot add one. */
 async function* scopesFrom(
   { db, bank, includes }: Reading,
-  selection: Selection,
+  selection: ExportSelection,
   key: string,
-): AsyncGenerator<ScopeRow> {
+): AsyncGenerator<ScopeView["scope"]> {
   const resumed = key.startsWith("{") ? key : undefined;
   const firstKey = selection.scope ? scopeKey(selection.scope) : resumed;
-  const first = firstKey === undefined ? undefined : await findScope(db, bank.name, firstKey);
+  const first = firstKey === undefined ? undefined : await findScope(db, { bank: bank.name, key: firstKey });
   if (first && includes?.(scopeOf(first)) !== false) yield first;
   if (selection.scope) return;
   for (let after = resumed; ; ) {

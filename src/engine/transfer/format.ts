@@ -2,12 +2,26 @@ import { z } from "zod";
 import { claimOpShape } from "../../core/claim.ts";
 import { errorCodes } from "../../core/errors.ts";
 import { eventTypeShape, roleShape } from "../../core/event.ts";
-import { authorResult, memoryKindShape } from "../../core/memory.ts";
+import { expiredQuoteShape } from "../../core/expired-quotes.ts";
+import { kinds, memoryKindShape } from "../../core/kinds.ts";
+import { authorResult } from "../../core/memory.ts";
 import { scopeShape } from "../../core/scope.ts";
 import { jsonObjectShape, jsonShape, nameShape, textShape } from "../../core/shapes.ts";
-import { spentQuoteShape } from "../../core/spent.ts";
 import { timeShape } from "../../core/time.ts";
 import { collectionNameShape, documentInputShape } from "../../knowledge/document.ts";
+import type {
+  bankTable,
+  documentTable,
+  eventTable,
+  itemTable,
+  jobTable,
+  memoryTable,
+  revisionTable,
+  scopeTable,
+  sessionTable,
+  sourceTable,
+} from "../../store/tables.ts";
+import type { ShapesOf } from "./columns.ts";
 
 // The export format, as docs/import-export.md describes it. Files are kept for years: a field may be added
 // with a default, and any other change needs a new version.
@@ -38,14 +52,16 @@ const revisionShape = z.object({
   author: authorResult,
   labels: z.record(z.string(), z.string()).default({}),
   job: nameShape.optional(),
-  quotes: z.array(z.object({ event: nameShape, start: offset, end: offset })).default([]),
+  quotes: z
+    .array(z.object({ event: nameShape, start: offset, end: offset } satisfies ShapesOf<typeof sourceTable>))
+    .default([]),
   seen: z.array(nameShape).default([]),
   createdAt: time,
   expiresAt: time.optional(),
-});
+} satisfies ShapesOf<typeof revisionTable>);
 
 const scopedShapes = [
-  inScope("scope", { sequence: count, createdAt: time }),
+  inScope("scope", { sequence: count, createdAt: time } satisfies ShapesOf<typeof scopeTable>),
   inScope("session", {
     id: nameShape,
     state: map,
@@ -58,7 +74,7 @@ const scopedShapes = [
     updatedAt: time,
     endedAt: time.optional(),
     expiresAt: time.optional(),
-  }),
+  } satisfies ShapesOf<typeof sessionTable>),
   inScope("event", {
     id: nameShape,
     type: eventTypeShape,
@@ -72,12 +88,12 @@ const scopedShapes = [
     time: timeShape,
     sequence: count,
     learn: z.boolean(),
-    spent: z.array(spentQuoteShape).optional(),
+    spent: z.array(expiredQuoteShape).optional(),
     state: z.enum(["active", "archived", "expired"]),
     recordedAt: time,
     recalledAt: time,
     expiresAt: time.optional(),
-  }),
+  } satisfies ShapesOf<typeof eventTable>),
   inScope("memory", {
     id: nameShape,
     kind: memoryKindShape,
@@ -96,8 +112,8 @@ const scopedShapes = [
     recalledAt: time.optional(),
     expiresAt: time.optional(),
     revisions: z.array(revisionShape).min(1),
-  }).refine(
-    ({ kind, subject, field }) => kind === "fact" || kind === "procedure" || (subject && field !== undefined),
+  } satisfies ShapesOf<typeof memoryTable>).refine(
+    ({ kind, subject, field }) => !kinds[kind].addressed || (subject && field !== undefined),
     "this kind of memory needs a subject and a field",
   ),
   inScope("basis", {
@@ -112,11 +128,11 @@ const scopedShapes = [
     createdAt: time,
     updatedAt: time,
     expiresAt: time.optional(),
-  }),
+  } satisfies ShapesOf<typeof itemTable>),
   inScope("job", {
     id: nameShape,
     kind: nameShape,
-    options: map,
+    options: z.looseObject({ metadata: jsonObjectShape.optional(), labels: jsonObjectShape.optional() }).default({}),
     events: z.array(nameShape),
     batch: textShape.optional(),
     held: flag,
@@ -125,7 +141,7 @@ const scopedShapes = [
     errorCode: z.enum(errorCodes).optional(),
     createdAt: time,
     dueAt: time,
-  }),
+  } satisfies ShapesOf<typeof jobTable>),
   inScope("copy", { event: nameShape, from: z.object({ scope: scopeShape, event: nameShape }) }),
 ] as const;
 
@@ -137,7 +153,7 @@ export const recordShape = z.discriminatedUnion(
       config: jsonObjectShape,
       annotations: map,
       earlierSchemas: z.record(z.string(), z.array(z.string())).default({}),
-    }),
+    } satisfies ShapesOf<typeof bankTable>),
     line("tombstone", { hash: nameShape }),
     ...scopedShapes,
     line("collection", { name: collectionNameShape }),
@@ -146,7 +162,7 @@ export const recordShape = z.discriminatedUnion(
       ...documentInputShape.shape,
       createdAt: time,
       updatedAt: time,
-    }),
+    } satisfies ShapesOf<typeof documentTable>),
     line("end", { records: count }),
   ],
   { error: "this is not a kind of record that an export holds" },
@@ -156,7 +172,6 @@ export const recordShape = z.discriminatedUnion(
 export type ExportRecord = z.input<typeof recordShape>;
 export type CheckedRecord = z.output<typeof recordShape>;
 export type RecordKind = CheckedRecord["record"];
-export type Written<Kind extends RecordKind> = Extract<ExportRecord, { record: Kind }>;
 export type Checked<Kind extends RecordKind> = Extract<CheckedRecord, { record: Kind }>;
 export type ScopedRecord = z.output<(typeof scopedShapes)[number]>;
 
@@ -167,3 +182,4 @@ export const outcomeResult = z.union([
 
 /** What became of one record. Only `added` changed anything. */
 export type Outcome = z.infer<typeof outcomeResult>;
+export type Written<Kind extends RecordKind> = Extract<ExportRecord, { record: Kind }>;

@@ -1,10 +1,10 @@
 import type { CheckedEvent } from "../../core/event.ts";
 import { eventsById } from "../../store/events.ts";
-import type { EventRow } from "../../store/tables.ts";
+import type { EventRecord } from "../../store/tables.ts";
 import { erasedIds } from "../../store/tombstones.ts";
+import { hasExpired, withExpired } from "../../store/view.ts";
 import type { ScopeRef } from "../engine.ts";
-import { appendEvents, redactEvents } from "../record.ts";
-import { isLive } from "./describe.ts";
+import { appendEvents, redactEvents } from "../write/record.ts";
 import type { Outcome } from "./format.ts";
 import { writeOrRehearse } from "./rehearse.ts";
 
@@ -20,23 +20,23 @@ export async function importEvents(
   const clean = await redactEvents(ref.engine, events);
   const { outcomes, job } = await writeOrRehearse(ref, dryRun, async (write) => {
     const ids = clean.flatMap(({ id, alias }) => [id, alias]).filter((id) => id !== undefined);
-    const erased = await erasedIds(write.tx, write.scope, ids);
-    const stored = await eventsById(write.tx, write.scope.pk, ids);
-    const held = new Map<string, Pick<EventRow, "text" | "session"> | "expired">(
-      stored.map((row) => [row.id, isLive(row, write.now) ? row : "expired"]),
+    const erased = await erasedIds(write, ids);
+    const stored = await eventsById(withExpired(write), ids);
+    const held = new Map<string, Pick<EventRecord, "text" | "session"> | "expired">(
+      stored.map((row) => [row.id, hasExpired(row, write.now) ? "expired" : row]),
     );
     const outcomes = clean.map(({ id: given, alias, text = "", session = null }, i): Outcome => {
       const id = alias !== undefined && (erased.has(alias) || held.has(alias)) ? alias : given;
       if (id === undefined) return "added";
       if (erased.has(id)) return "erased";
-      const twin = held.get(id);
-      if (twin === "expired") return twin;
-      if (!twin) {
+      const earlier = held.get(id);
+      if (earlier === "expired") return earlier;
+      if (!earlier) {
         held.set(id, { text, session });
         return "added";
       }
       // It may have been stored before redaction was turned on.
-      return twin.session === session && [text, events[i]?.text].includes(twin.text) ? "existing" : idTaken(id);
+      return earlier.session === session && [text, events[i]?.text].includes(earlier.text) ? "existing" : idTaken(id);
     });
     if (dryRun) return { outcomes };
     const fresh = clean.filter((_, i) => outcomes[i] === "added");

@@ -1,39 +1,42 @@
-import { groupBy, pksOf, unique } from "../../core/lists.ts";
+import { byPk, groupBy, pksOf } from "../../core/lists.ts";
 import type { Scope } from "../../core/scope.ts";
 import { formatTime } from "../../core/time.ts";
-import { hasExpired } from "../../store/conditions.ts";
-import { documentsAfter, findDocument } from "../../store/knowledge/documents.ts";
-import { memoriesByPk } from "../../store/memories.ts";
-import { revisionsOf } from "../../store/revisions.ts";
+import { documentsAfter, findDocument } from "../../store/documents.ts";
+import { copiesAfter, eventsAfter, eventsByPk } from "../../store/events.ts";
+import { itemsAfter } from "../../store/items.ts";
+import { jobEvents, jobsAfter } from "../../store/jobs.ts";
+import { memoriesAfter, memoriesByPk } from "../../store/memories.ts";
+import { revisionsByPk, revisionsOf, sourcesOf } from "../../store/revisions.ts";
+import { findScope, scopeOf } from "../../store/scopes.ts";
+import { sessionsAfter } from "../../store/sessions.ts";
 import type { Db } from "../../store/store.ts";
-import type { BankRow, MemoryRow, RevisionRow, ScopeRow } from "../../store/tables.ts";
 import {
-  basisLinks,
-  copiesAfter,
-  eventSources,
-  eventsOfJob,
-  itemsAfter,
-  rowsAfter,
-  tombstonesAfter,
-} from "../../store/transfer/read.ts";
-import { spentRevisions } from "../lifecycle/expire.ts";
-import { scopeOf } from "../scopes.ts";
-import { describeItem } from "../values/items.ts";
-import {
-  documentRecord,
-  eventRecord,
-  isLive,
-  jobRecord,
-  memoryRecord,
-  revisionRecord,
-  sessionRecord,
-} from "./describe.ts";
+  type BankRecord,
+  bankTable,
+  type CollectionRecord,
+  documentTable,
+  eventTable,
+  itemTable,
+  jobTable,
+  type MemoryRecord,
+  memoryTable,
+  type RevisionRecord,
+  revisionTable,
+  scopeTable,
+  sessionTable,
+  sourceTable,
+} from "../../store/tables.ts";
+import { tombstonesAfter } from "../../store/tombstones.ts";
+import { hasExpired, type ScopeView, withExpired } from "../../store/view.ts";
+import { droppableRevisions } from "../retention/expired-history.ts";
+import { emptiedEvent } from "../write/expiry.ts";
+import { toExport } from "./columns.ts";
 import { type ExportRecord, exportVersion } from "./format.ts";
 
 export interface Reading {
   db: Db;
   now: number;
-  bank: BankRow;
+  bank: BankRecord;
   /** Absent when the whole bank is exported. */
   includes: ((scope: Scope) => boolean) | undefined;
 }
@@ -52,129 +55,167 @@ function once<Owner>(record: (reading: Reading, owner: Owner) => ExportRecord): 
   return async (reading, owner, after) => (after.pk > 0 ? [] : [{ pk: 1, record: record(reading, owner) }]);
 }
 
-export const bankParts: Part<unknown>[] = [
-  once(() => ({ record: "header", format: "ingat", version: exportVersion })),
-  once(({ bank, includes }) => {
-    const config = JSON.parse(bank.config);
-    // One person's export takes the schemas that their profiles need, and no other setting.
-    if (includes) return { record: "bank", config: { profiles: config.profiles } };
-    const [annotations, earlierSchemas] = [JSON.parse(bank.annotations), JSON.parse(bank.earlier_schemas)];
-    return { record: "bank", config, annotations, earlierSchemas };
-  }),
-  async ({ db, bank, includes }, _, after) =>
-    (includes ? [] : await tombstonesAfter(db, bank.name, after.key)).map(({ hash }) => ({
-      key: hash,
-      record: { record: "tombstone", hash },
-    })),
-];
-
-/** What the sweep would leave of these memories, by pk. */
-async function liveHistories({ db, now }: Reading, memories: MemoryRow[]) {
-  const live = memories.filter((memory) => !hasExpired(memory, now));
-  const histories = groupBy(await revisionsOf(db, pksOf(live)), (revision) => revision.memory_pk);
-  const kept = new Map<number, { memory: MemoryRow; revisions: RevisionRow[] }>();
-  for (const memory of live) {
-    const history = histories.get(memory.pk) ?? [];
-    const spent = history.some((row) => hasExpired(row, now)) ? spentRevisions(memory, history, now).length : 0;
-    const history_from = spent > 0 ? (history[spent]?.said_at ?? null) : memory.history_from;
-    const revisions = history.slice(spent).sort((a, b) => a.pk - b.pk);
-    if (revisions.length > 0) kept.set(memory.pk, { memory: { ...memory, history_from }, revisions });
-  }
-  return kept;
+function ofScope(read: (view: ScopeView, after: Mark, scope: Scope) => Promise<Row[]>): Part<ScopeView["scope"]> {
+  return ({ db, now }, scope, after) => read({ db, scope, now }, after, scopeOf(scope));
 }
 
-const memories: Part<ScopeRow> = async (reading, scope, after) => {
-  const rows = await rowsAfter(reading.db, "memories", scope.pk, after.pk);
-  const live = await liveHistories(reading, rows);
-  const revisionPks = [...live.values()].flatMap(({ revisions }) => pksOf(revisions));
-  const sources = groupBy(await eventSources(reading.db, revisionPks), (source) => source.revision_pk);
-  const described = (row: RevisionRow) => revisionRecord(row, sources.get(row.pk) ?? [], reading.now);
-  return rows.map(({ pk }) => {
-    const kept = live.get(pk);
-    return { pk, record: !!kept && memoryRecord(scopeOf(scope), kept.memory, kept.revisions.map(described)) };
-  });
-};
-
-/** After all the memories, since a revision can rest on one of a later memory. */
-const bases: Part<ScopeRow> = async (reading, scope, after) => {
-  const rows = await rowsAfter(reading.db, "memories", scope.pk, after.pk);
-  const all = await basisLinks(reading.db, pksOf(rows));
-  const linked = await memoriesByPk(reading.db, unique(all.flatMap((link) => [link.memory_pk, link.basis_memory_pk])));
-  const names = new Map<number, { memory: string; revision: string }>();
-  for (const { memory, revisions } of (await liveHistories(reading, linked)).values()) {
-    for (const { pk, id } of revisions) names.set(pk, { memory: memory.id, revision: id });
-  }
-  const byMemory = groupBy(all, (link) => link.memory_pk);
-  return rows.map(({ pk, id }) => {
-    const links = (byMemory.get(pk) ?? []).flatMap((link) => {
-      const [own, from] = [names.get(link.revision_pk), names.get(link.basis_pk)];
-      return own && from ? { revision: own.revision, from } : [];
-    });
-    return { pk, record: links.length > 0 && { record: "basis", scope: scopeOf(scope), memory: id, links } };
-  });
-};
-
-const jobs: Part<ScopeRow> = async ({ db, now }, scope, after) => {
-  const rows: Row[] = [];
-  for (const job of await rowsAfter(db, "jobs", scope.pk, after.pk)) {
-    const events = await eventsOfJob(db, job.pk);
-    const ids = events.filter((event) => isLive(event, now)).map(({ id }) => id);
-    rows.push({ pk: job.pk, record: (ids.length > 0 || events.length === 0) && jobRecord(scopeOf(scope), job, ids) });
-  }
-  return rows;
-};
-
-export const scopeParts: Part<ScopeRow>[] = [
-  once((_, row) => ({
-    record: "scope",
-    scope: scopeOf(row),
-    sequence: row.sequence,
-    createdAt: formatTime(row.created_at),
+export const bankParts: Part<unknown>[] = [
+  once(() => ({ record: "header", format: "ingat", version: exportVersion })),
+  once(({ bank, includes }) => ({
+    record: "bank",
+    // One person's export takes the schemas that their profiles need, and no other setting.
+    ...(includes ? { config: { profiles: bank.config.profiles } } : toExport(bankTable, bank)),
   })),
-  async ({ db, now }, scope, after) =>
-    (await rowsAfter(db, "sessions", scope.pk, after.pk)).map((row) => ({
-      pk: row.pk,
-      record: !hasExpired(row, now) && sessionRecord(scopeOf(scope), row),
-    })),
-  async ({ db, now }, scope, after) =>
-    (await rowsAfter(db, "events", scope.pk, after.pk)).map((row) => ({
-      pk: row.pk,
-      record: eventRecord(scopeOf(scope), row, now),
-    })),
-  memories,
-  bases,
-  async ({ db, now }, scope, after) =>
-    (await itemsAfter(db, scope.pk, after.key, after.pk)).map((row) => ({
-      pk: row.pk,
-      key: row.namespace,
-      record: !hasExpired(row, now) && { record: "item", scope: scopeOf(scope), ...describeItem(row), text: row.text },
-    })),
-  jobs,
+  async ({ db, bank, includes }, _, after) => {
+    const tombstones = includes ? [] : await tombstonesAfter(db, bank.name, after.key);
+    return tombstones.map(({ hash }) => ({ key: hash, record: { record: "tombstone", hash } }));
+  },
 ];
 
+const scopeItself = ofScope(async ({ db, scope: { pk } }, after, scope) => {
+  const stored = after.pk === 0 && (await findScope(db, { pk }));
+  return stored ? [{ pk: 1, record: { record: "scope", scope, ...toExport(scopeTable, stored) } }] : [];
+});
+
+const sessions = ofScope(async (view, after, scope) =>
+  (await sessionsAfter(view, after.pk)).map((session) => ({
+    pk: session.pk,
+    record: { record: "session", scope, ...toExport(sessionTable, session) },
+  })),
+);
+
+/** Of an expired event, swept or not, only what erasure needs: its id, its session and its place in time. */
+const events = ofScope(async (view, after, scope) =>
+  (await eventsAfter(withExpired(view), after.pk)).map((event) => {
+    const fields = toExport(eventTable, hasExpired(event, view.now) ? { ...event, ...emptiedEvent } : event);
+    return {
+      pk: event.pk,
+      record: { record: "event", scope, ...fields, time: formatTime(event.time, event.utcOffset) },
+    };
+  }),
+);
+
+/** What the sweep would leave of these memories' revisions, each with its memory and its sources. */
+async function keptHistories(view: ScopeView, memories: MemoryRecord[]) {
+  const histories = groupBy(await revisionsOf(view, pksOf(memories)), (revision) => revision.memoryPk);
+  const kept = memories.map((memory) => {
+    const history = histories.get(memory.pk) ?? [];
+    const cut = droppableRevisions(memory, history, view.now).length;
+    const historyFrom = cut > 0 ? (history[cut]?.saidAt ?? null) : memory.historyFrom;
+    return { memory: { ...memory, historyFrom }, revisions: history.slice(cut).sort((a, b) => a.pk - b.pk) };
+  });
+  const sources = await sourcesOf(view, pksOf(kept.flatMap(({ revisions }) => revisions)));
+  const byRevision = groupBy(sources, (source) => source.revisionPk);
+  return { kept, sources, sourcesOfRevision: ({ pk }: RevisionRecord) => byRevision.get(pk) ?? [] };
+}
+
+const memories = ofScope(async (view, after, scope) => {
+  const { kept, sources, sourcesOfRevision } = await keptHistories(view, await memoriesAfter(view, after.pk));
+  const events = byPk(
+    await eventsByPk(
+      withExpired(view),
+      sources.flatMap(({ eventPk }) => eventPk ?? []),
+    ),
+  );
+  const describe = (revision: RevisionRecord) => {
+    const cited = sourcesOfRevision(revision).flatMap((source) => {
+      const event = events.get(source.eventPk ?? 0);
+      return event ? { source, event } : [];
+    });
+    const context = cited.some(({ event }) => hasExpired(event, view.now)) ? null : revision.context;
+    const { restores, ...fields } = toExport(revisionTable, { ...revision, context });
+    return {
+      ...fields,
+      ...(restores && {
+        restores: { time: formatTime(restores.saidAt), sequence: restores.sequence, ordinal: restores.ordinal },
+      }),
+      quotes: cited.flatMap(({ source, event }) =>
+        source.start === null ? [] : { event: event.id, ...toExport(sourceTable, source) },
+      ),
+      seen: cited.flatMap(({ source, event }) => (source.start === null ? event.id : [])),
+    };
+  };
+  return kept.map(({ memory, revisions }) => {
+    const fields = { ...toExport(memoryTable, memory), value: memory.value, revisions: revisions.map(describe) };
+    return { pk: memory.pk, record: revisions.length > 0 && { record: "memory", scope, ...fields } };
+  });
+});
+
+/** After all the memories, since a revision can rest on one of a later memory. */
+const bases = ofScope(async (view, after, scope) => {
+  const { kept, sources, sourcesOfRevision } = await keptHistories(view, await memoriesAfter(view, after.pk));
+  const linked = await revisionsByPk(
+    view,
+    sources.flatMap(({ basisPk }) => basisPk ?? []),
+  );
+  const names = new Map<number | null, { memory: string; revision: string }>();
+  const others = await keptHistories(
+    view,
+    await memoriesByPk(
+      view,
+      linked.map(({ memoryPk }) => memoryPk),
+    ),
+  );
+  for (const { memory, revisions } of others.kept) {
+    for (const { pk, id } of revisions) names.set(pk, { memory: memory.id, revision: id });
+  }
+  return kept.map(({ memory, revisions }) => {
+    const links = revisions.flatMap((revision) =>
+      sourcesOfRevision(revision)
+        .flatMap(({ basisPk }) => names.get(basisPk) ?? [])
+        .map((from) => ({ revision: revision.id, from })),
+    );
+    return { pk: memory.pk, record: links.length > 0 && { record: "basis", scope, memory: memory.id, links } };
+  });
+});
+
+const items = ofScope(async (view, after, scope) =>
+  (await itemsAfter(view, [], after.key, after.pk)).map((item) => ({
+    pk: item.pk,
+    key: JSON.stringify(item.namespace),
+    record: { record: "item", scope, ...toExport(itemTable, item) },
+  })),
+);
+
+const jobs = ofScope(async (view, after, scope) => {
+  const rows: Row[] = [];
+  for (const job of await jobsAfter(view, after.pk)) {
+    const events = (await jobEvents(view, job.pk)).map(({ id }) => id);
+    const kept = events.length > 0 || job.size === 0;
+    rows.push({
+      pk: job.pk,
+      record: kept && { record: "job", scope, ...toExport(jobTable, job), options: { ...job.options }, events },
+    });
+  }
+  return rows;
+});
+
+export const scopeParts = [scopeItself, sessions, events, memories, bases, items, jobs];
+
 /** After all the scopes, since an event can copy one of a later scope. */
-export const copyParts: Part<ScopeRow>[] = [
-  async ({ db, includes = () => true }, scope, after) =>
-    (await copiesAfter(db, scope.pk, after.pk)).map((row) => ({
-      pk: row.pk,
-      record: includes(scopeOf(row)) && {
-        record: "copy",
-        scope: scopeOf(scope),
-        event: row.id,
-        from: { scope: scopeOf(row), event: row.origin },
-      },
-    })),
+export const copyParts: Part<ScopeView["scope"]>[] = [
+  async ({ db, now, includes = () => true }, scope, after) =>
+    (await copiesAfter({ db, scope, now }, after.pk)).map((copy) => {
+      const from = { scope: scopeOf(copy), event: copy.origin };
+      return {
+        pk: copy.pk,
+        record: includes(from.scope) && { record: "copy", scope: scopeOf(scope), event: copy.id, from },
+      };
+    }),
 ];
 
 const documentsPerRead = 10;
 
-export const collectionParts: Part<{ name: string; scope_pk: number }>[] = [
+export const collectionParts: Part<CollectionRecord>[] = [
   once((_, { name }) => ({ record: "collection", name })),
-  async ({ db }, { name, scope_pk }, after) => {
+  async ({ db }, { name: collection, scopePk }, after) => {
     const rows: Row[] = [];
-    for (const { id } of await documentsAfter(db, scope_pk, after.key, documentsPerRead)) {
-      const document = await findDocument(db, scope_pk, id);
-      rows.push({ key: id, record: !!document && documentRecord(name, document) });
+    for (const { id } of await documentsAfter(db, scopePk, after.key, documentsPerRead)) {
+      const document = await findDocument(db, scopePk, id);
+      rows.push({
+        key: id,
+        record: !!document && { record: "document", collection, ...toExport(documentTable, document) },
+      });
     }
     return rows;
   },

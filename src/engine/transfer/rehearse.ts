@@ -3,7 +3,7 @@ import { lockOrCreateScope } from "../../store/scopes.ts";
 import type { Db } from "../../store/store.ts";
 import { requireBank } from "../banks.ts";
 import type { Engine, ScopeRef } from "../engine.ts";
-import { type ScopeWrite, writeOn, writeScope } from "../scopes.ts";
+import { type ScopeWrite, writeOn, writeScope } from "../write/scope.ts";
 
 const undo = new Error("A dry run is rolled back.");
 

@@ -3,9 +3,9 @@ import { canonicalJson, own } from "../../core/json.ts";
 import { unique } from "../../core/lists.ts";
 import { parse } from "../../core/shapes.ts";
 import { replaceBank } from "../../store/banks.ts";
-import { findDocument } from "../../store/knowledge/documents.ts";
+import { findDocument } from "../../store/documents.ts";
 import type { Db } from "../../store/store.ts";
-import { insertTombstones } from "../../store/transfer/write.ts";
+import { insertTombstones } from "../../store/tombstones.ts";
 import { changeBank, requireBank } from "../banks.ts";
 import type { BankRef } from "../engine.ts";
 import { addDocuments } from "../knowledge/add.ts";
@@ -24,20 +24,20 @@ export async function restoreBank(ref: BankRef, record: Checked<"bank">, dryRun:
     retention: { ...given.retention, ...config.retention },
     metadata: { ...given.metadata, ...config.metadata },
   });
-  const before: BankConfig = JSON.parse((await requireBank(ref)).config);
+  const before = (await requireBank(ref)).config;
   const adds = canonicalJson(filled(before)) !== canonicalJson(before);
   if (!dryRun) {
     const row = await changeBank(ref, (config, { annotations }) => ({
       config: adds ? filled(config) : config,
-      annotations: { ...record.annotations, ...JSON.parse(annotations) },
+      annotations: { ...record.annotations, ...annotations },
     }));
-    const earlier: Record<string, string[]> = JSON.parse(row.earlier_schemas);
+    const earlier = row.earlierSchemas;
     const merged = Object.entries(record.earlierSchemas).map(([id, hashes]) => [
       id,
       unique([...hashes, ...(own(earlier, id) ?? [])]),
     ]);
-    const earlier_schemas = JSON.stringify({ ...earlier, ...Object.fromEntries(merged) });
-    await replaceBank(ref.engine.store.db, row, { earlier_schemas });
+    const earlierSchemas = { ...earlier, ...Object.fromEntries(merged) };
+    await replaceBank(ref.engine.store.db, row, { earlierSchemas });
   }
   return adds ? "added" : "existing";
 }
@@ -65,10 +65,10 @@ export async function restoreCollection(
 
 export async function restoreDocument(ref: BankRef, record: Checked<"document">, dryRun: boolean): Promise<Outcome> {
   const collection = await findCollection(ref, record.collection);
-  const stored = collection && (await findDocument(ref.engine.store.db, collection.scope_pk, record.id));
-  if (stored && stored.updated_at >= record.updatedAt) return "existing";
+  const stored = collection && (await findDocument(ref.engine.store.db, collection.scopePk, record.id));
+  if (stored && stored.updatedAt >= record.updatedAt) return "existing";
   if (dryRun) return "added";
-  const times = { created_at: record.createdAt, updated_at: record.updatedAt };
+  const times = { createdAt: record.createdAt, updatedAt: record.updatedAt };
   const [added] = await addDocuments(ref, record.collection, [{ ...record, times }]);
   return added?.status === "unchanged" ? "existing" : "added";
 }

@@ -1,11 +1,14 @@
 import { IngatError, throwIfAborted } from "../../core/errors.ts";
+import { own } from "../../core/json.ts";
 import { scopeKey } from "../../core/scope.ts";
 import { parse } from "../../core/shapes.ts";
+import type { Columns } from "../../store/columns.ts";
 import { jobsById } from "../../store/jobs.ts";
+import { eventTable, itemTable, memoryTable, revisionTable, sessionTable } from "../../store/tables.ts";
 import { requireBank } from "../banks.ts";
 import type { BankRef, Engine } from "../engine.ts";
-import { redacted } from "../redaction.ts";
-import type { ScopeWrite } from "../scopes.ts";
+import { redactFields, redactJobOptions } from "../write/redaction.ts";
+import type { ScopeWrite } from "../write/scope.ts";
 import { type Checked, type CheckedRecord, type Outcome, recordShape, type ScopedRecord } from "./format.ts";
 import { writeOrRehearse } from "./rehearse.ts";
 import { restoreBank, restoreCollection, restoreDocument, restoreTombstones } from "./restore-bank.ts";
@@ -22,8 +25,8 @@ export async function restore(ref: BankRef, given: unknown[], dryRun: boolean): 
     const refusal = await orProblem(check());
     if (refusal) outcomes.set(i, refusal);
   }
-  const records = [...checked.values()];
-  for (const record of records) await redactRecord(ref.engine, record);
+  const records = [];
+  for (const record of checked.values()) records.push(await redactRecord(ref.engine, record));
 
   const places = [...checked.keys()];
   let done = 0;
@@ -54,16 +57,16 @@ function orProblem<T>(work: Promise<T>): Promise<T | Outcome> {
   });
 }
 
-const content = ["text", "speaker", "payload", "metadata", "annotations", "value", "fragment", "context", "labels"];
+const tablesWithText = { session: sessionTable, event: eventTable, item: itemTable };
 
 /** Documents are redacted as they are added. */
-async function redactRecord(engine: Engine, record: CheckedRecord): Promise<void> {
-  if (!engine.redact || !("scope" in record)) return;
-  if (record.record === "session") record.state = await redacted(engine, record.state);
-  const nested = record.record === "memory" ? record.revisions : record.record === "job" ? [record.options] : [];
-  for (const holder of [record, ...nested] as Record<string, never>[]) {
-    for (const key of content) if (key in holder) holder[key] = await redacted(engine, holder[key] as never);
-  }
+async function redactRecord(engine: Engine, line: CheckedRecord): Promise<CheckedRecord> {
+  if (line.record === "job") return { ...line, options: await redactJobOptions(engine, line.options) };
+  const table = own<{ columns: Columns }>(tablesWithText, line.record);
+  if (line.record !== "memory") return table ? redactFields(engine, table, line) : line;
+  const revisions = [];
+  for (const revision of line.revisions) revisions.push(await redactFields(engine, revisionTable, revision));
+  return { ...(await redactFields(engine, memoryTable, line)), revisions };
 }
 
 async function restoreRun(ref: BankRef, run: CheckedRecord[], dryRun: boolean): Promise<Outcome[]> {

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { type Json, plainText, present } from "../../core/json.ts";
+import { type Json, plainText } from "../../core/json.ts";
 import { jsonResult, timeResult } from "../../core/shapes.ts";
 import { storable } from "../../core/text.ts";
-import { formatOptionalTime, formatTime } from "../../core/time.ts";
-import { hasExpired } from "../../store/conditions.ts";
-import { type Address, deleteItems, itemAt, saveItem } from "../../store/values/items.ts";
-import type { ItemRow } from "../../store/values/tables.ts";
+import { describeLifetime } from "../../core/time.ts";
+import { type ItemAddress, itemAt, type NewItem, saveItem } from "../../store/items.ts";
+import { type ItemRecord, itemTable } from "../../store/tables.ts";
+import { deleteRows } from "../../store/view.ts";
 import type { ScopeRef } from "../engine.ts";
-import { type ExpiryOptions, expiryOf } from "../expiry.ts";
-import { redacted } from "../redaction.ts";
-import { existingScope, type ScopeWrite, writeScope } from "../scopes.ts";
+import { type ExpiryOptions, expiryOf } from "../write/expiry.ts";
+import { redactFields } from "../write/redaction.ts";
+import { existingScope, type ScopeWrite, viewOf, writeScope } from "../write/scope.ts";
 
 export const itemResult = z.object({
   namespace: z.array(z.string()),
@@ -23,69 +23,49 @@ export const itemResult = z.object({
 /** A value, kept exactly as it was put. */
 export type Item = z.infer<typeof itemResult>;
 
-export function describeItem(row: ItemRow): Item {
-  return {
-    namespace: JSON.parse(row.namespace),
-    key: row.key,
-    value: JSON.parse(row.value),
-    createdAt: formatTime(row.created_at),
-    updatedAt: formatTime(row.updated_at),
-    ...present({ expiresAt: formatOptionalTime(row.expires_at) }),
-  };
+export function describeItem(item: ItemRecord): Item {
+  return { namespace: item.namespace, key: item.key, value: item.value, ...describeLifetime(item) };
 }
 
-export async function getItem(ref: ScopeRef, address: Address): Promise<Item | null> {
-  const scope = await existingScope(ref);
-  const row = scope && (await itemAt(ref.engine.store.db, scope.pk, address));
-  return row && !hasExpired(row, ref.engine.clock.now()) ? describeItem(row) : null;
+export async function getItem(ref: ScopeRef, address: ItemAddress): Promise<Item | null> {
+  const item = await itemAt(await viewOf(ref), address);
+  return item ? describeItem(item) : null;
 }
 
 export async function putItem(
   ref: ScopeRef,
-  item: Address & ExpiryOptions & { value: Json; text?: string | false },
-): Promise<Item> {
-  const value = await redacted(ref.engine, item.value);
-  const text = item.text === undefined ? plainText(value) : await redacted(ref.engine, item.text || "");
+  given: ItemAddress & ExpiryOptions & { value: Json; text?: string | false },
+) {
+  const item = await redactFields(ref.engine, itemTable, given);
+  const text = item.text === undefined ? plainText(item.value) : item.text || "";
   return writeScope(ref, async (write) => {
-    const { tx, scope, now } = write;
-    const before = await itemAt(tx, scope.pk, item);
-    const expired = before && hasExpired(before, now);
-    if (expired) await removeItems(write, [before.pk]);
-    const createdAt = before && !expired ? before.created_at : now;
-    const expiresAt = expiryOf(item, now) ?? null;
-    return describeItem(await writeItem(write, { ...item, value, text, createdAt, updatedAt: now, expiresAt }));
+    const { now } = write;
+    const createdAt = (await itemAt(write, item))?.createdAt ?? now;
+    return describeItem(
+      await writeItem(write, { ...item, text, createdAt, updatedAt: now, expiresAt: expiryOf(item, now) ?? null }),
+    );
   });
 }
 
 /** Stores and indexes an item that is already redacted, in the caller's transaction. */
-export async function writeItem(
-  { engine, tx, scope }: ScopeWrite,
-  item: Address & { value: Json; text: string; createdAt: number; updatedAt: number; expiresAt: number | null },
-): Promise<ItemRow> {
-  const { createdAt, updatedAt, expiresAt } = item;
-  const text = storable(item.text);
-  const row = await saveItem(tx, scope.pk, item, {
-    value: JSON.stringify(item.value),
-    text,
-    created_at: createdAt,
-    updated_at: updatedAt,
-    expires_at: expiresAt,
-  });
-  await engine.index.putEntries(tx, scope.pk, "item", [{ kind: "item", pk: row.pk, text, time: updatedAt, expiresAt }]);
-  return row;
+export async function writeItem(write: ScopeWrite, given: NewItem): Promise<ItemRecord> {
+  const item = await saveItem(write, { ...given, text: storable(given.text) });
+  const { pk, text, updatedAt: time, expiresAt } = item;
+  await write.engine.index.putEntries(write.db, write.scope.pk, "item", [{ kind: "item", pk, text, time, expiresAt }]);
+  return item;
 }
 
 /** Deletes items with their words and vectors, in the caller's transaction. */
-export async function removeItems({ engine, tx, scope }: ScopeWrite, pks: number[]): Promise<void> {
-  await engine.index.removeEntries(tx, scope.pk, "item", pks);
-  await deleteItems(tx, pks);
+export async function removeItems(write: ScopeWrite, pks: number[]): Promise<void> {
+  await write.engine.index.removeEntries(write.db, write.scope.pk, "item", pks);
+  await deleteRows(write, "items", pks);
 }
 
-export async function deleteItem(ref: ScopeRef, address: Address): Promise<{ deleted: boolean }> {
+export async function deleteItem(ref: ScopeRef, address: ItemAddress): Promise<{ deleted: boolean }> {
   if (!(await existingScope(ref))) return { deleted: false };
   return writeScope(ref, async (write) => {
-    const row = await itemAt(write.tx, write.scope.pk, address);
-    if (row) await removeItems(write, [row.pk]);
-    return { deleted: row !== undefined && !hasExpired(row, write.now) };
+    const item = await itemAt(write, address);
+    if (item) await removeItems(write, [item.pk]);
+    return { deleted: item !== undefined };
   });
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { type JsonObject, present } from "../../core/json.ts";
-import { unique } from "../../core/lists.ts";
-import type { Db } from "../../store/store.ts";
-import { type Branch, itemPksUnder, itemsByPk, itemsUnder, namespacesUnder } from "../../store/values/items.ts";
+import { byPk, unique } from "../../core/lists.ts";
+import { itemPksUnder, itemsByPk, itemsUnder, namespacesUnder } from "../../store/items.ts";
+import type { ScopeView } from "../../store/view.ts";
 import type { ScopeRef } from "../engine.ts";
-import { redacted } from "../redaction.ts";
-import { existingScope } from "../scopes.ts";
+import { redacted } from "../write/redaction.ts";
+import { viewOf } from "../write/scope.ts";
 import { passes } from "./filter.ts";
 import { describeItem, itemResult } from "./items.ts";
 
@@ -27,16 +27,15 @@ export interface ItemSearch {
 export async function searchItems(ref: ScopeRef, search: ItemSearch): Promise<FoundItem[]> {
   const { engine } = ref;
   const { filter, query, offset } = search;
-  const branch = await branchOf(ref, search.prefix);
-  if (!branch) return [];
+  const view = await viewOf(ref);
   const count = offset + search.limit;
-  const pks = await matchingPks(engine.store.db, branch, filter, query ? Number.POSITIVE_INFINITY : count);
+  const pks = await matchingPks(view, search.prefix, filter, query ? Number.POSITIVE_INFINITY : count);
 
   const scores = new Map<number, number>();
   if (query && pks.length > 0) {
     const text = await redacted(engine, query);
     const ranked = await engine.index.rank({
-      scopes: [branch.scopePk],
+      scopes: [view.scope.pk],
       text,
       vector: await engine.index.embedQuery(text),
       filter: { kinds: ["item"], pks: new Set(pks) },
@@ -46,28 +45,27 @@ export async function searchItems(ref: ScopeRef, search: ItemSearch): Promise<Fo
     for (const { pk, score } of ranked) scores.set(pk, score);
   }
   const page = unique([...scores.keys(), ...pks]).slice(offset, count);
-  const rows = new Map((await itemsByPk(engine.store.db, page)).map((row) => [row.pk, row]));
+  const rows = byPk(await itemsByPk(view, page));
   return page
     .flatMap((pk) => rows.get(pk) ?? [])
     .map((row) => ({ ...describeItem(row), ...present({ score: scores.get(row.pk) }) }));
 }
 
-async function matchingPks(db: Db, branch: Branch, filter: JsonObject | undefined, enough: number): Promise<number[]> {
-  if (!filter) return itemPksUnder(db, branch);
+async function matchingPks(
+  view: ScopeView,
+  prefix: string[],
+  filter: JsonObject | undefined,
+  enough: number,
+): Promise<number[]> {
+  if (!filter) return itemPksUnder(view, prefix);
   const pks = [];
-  for await (const row of itemsUnder(db, branch)) {
-    if (passes(JSON.parse(row.value), filter)) pks.push(row.pk);
+  for await (const row of itemsUnder(view, prefix)) {
+    if (passes(row.value, filter)) pks.push(row.pk);
     if (pks.length >= enough) break;
   }
   return pks;
 }
 
 export async function listNamespaces(ref: ScopeRef, prefix: string[]): Promise<string[][]> {
-  const branch = await branchOf(ref, prefix);
-  return branch ? namespacesUnder(ref.engine.store.db, branch) : [];
-}
-
-async function branchOf(ref: ScopeRef, prefix: string[]): Promise<Branch | undefined> {
-  const scope = await existingScope(ref);
-  return scope && { scopePk: scope.pk, prefix, now: ref.engine.clock.now() };
+  return namespacesUnder(await viewOf(ref), prefix);
 }

@@ -1,7 +1,7 @@
 import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { entityFields } from "../../core/kinds.ts";
 import { entityTypeShape, selfEntity } from "../../core/memory.ts";
-import { entityFields } from "../../core/slot.ts";
 import { refusal } from "../fields.ts";
 import { textIn, textsIn } from "../loose.ts";
 import type { Finding, ImportedMemory } from "../types.ts";

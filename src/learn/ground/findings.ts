@@ -1,5 +1,4 @@
-import type { Json } from "../../core/json.ts";
-import { plainText } from "../../core/json.ts";
+import { type Json, plainText } from "../../core/json.ts";
 import type { Rejection } from "../../core/memory.ts";
 import type { Proposal } from "../../core/proposal.ts";
 import { contextOf, quotesOf } from "./evidence.ts";

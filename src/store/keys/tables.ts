@@ -1,4 +1,4 @@
-import type { Flag } from "../tables.ts";
+import type { Flag } from "../columns.ts";
 
 /** A row outlives its bank and its revocation: a store that has had a key never opens again by accident. */
 export interface KeyRow {

@@ -1,15 +1,16 @@
-import { unexpired } from "../conditions.ts";
 import type { Db } from "../store.ts";
-import type { BankRow } from "../tables.ts";
+import { type BankRecord, bankTable } from "../tables.ts";
+import { unexpired } from "../view.ts";
 
 /** By its id, or else by its name. */
-export async function findBankByEither(db: Db, given: string): Promise<BankRow | undefined> {
+export async function findBankByEither(db: Db, given: string): Promise<BankRecord | undefined> {
   const rows = await db
     .selectFrom("banks")
     .selectAll()
     .where((eb) => eb("id", "=", given).or("name", "=", given))
     .execute();
-  return rows.find((row) => row.id === given) ?? rows[0];
+  const row = rows.find(({ id }) => id === given) ?? rows[0];
+  return row && bankTable.decode(row);
 }
 
 /** Whether the bank has a memory, an event, a session, or an internal scope such as a collection's. */

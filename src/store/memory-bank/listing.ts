@@ -18,7 +18,7 @@ export function stretchOf<Tables, From extends keyof Tables, Row>(
   table: string,
   { column, descending, after, limit }: Stretch<string>,
 ): Promise<Row[]> {
-  const [time, pk] = [sql.ref(`${table}.${column}`), sql.ref(`${table}.pk`)];
+  const [time, pk] = [sql.ref(`${table}.${column.replace("At", "_at")}`), sql.ref(`${table}.pk`)];
   const direction = descending ? "desc" : "asc";
   const rest = after
     ? query.where(sql<boolean>`(${time}, ${pk}) ${sql.raw(descending ? "<" : ">")} (${after[0]}, ${after[1]})`)

@@ -1,12 +1,12 @@
-import type { MemoryKind } from "../../core/memory.ts";
+import type { MemoryKind } from "../../core/kinds.ts";
 import type { Scope } from "../../core/scope.ts";
-import { unexpired } from "../conditions.ts";
 import type { Db } from "../store.ts";
-import type { MemoryRow } from "../tables.ts";
+import { type MemoryRecord, memoryTable } from "../tables.ts";
+import { unexpired } from "../view.ts";
 import { type Stretch, scopesWith, stretchOf } from "./listing.ts";
 
 /** With its scope's key. */
-export type ScopedMemory = MemoryRow & { key: string };
+export type ScopedMemory = MemoryRecord & { key: string };
 
 function unexpiredMemories(db: Db, now: number) {
   return db
@@ -18,8 +18,17 @@ function unexpiredMemories(db: Db, now: number) {
 }
 
 /** Deleted or not. */
-export function findScopedMemory(db: Db, bank: string, id: string, now: number): Promise<ScopedMemory | undefined> {
-  return unexpiredMemories(db, now).where("memories.bank", "=", bank).where("id", "=", id).executeTakeFirst();
+export async function findScopedMemory(
+  db: Db,
+  bank: string,
+  id: string,
+  now: number,
+): Promise<ScopedMemory | undefined> {
+  const row = await unexpiredMemories(db, now)
+    .where("memories.bank", "=", bank)
+    .where("id", "=", id)
+    .executeTakeFirst();
+  return row && memoryTable.decode(row);
 }
 
 export interface MemorySelection {
@@ -29,17 +38,17 @@ export interface MemorySelection {
   containing?: Scope[];
 }
 
-export function memoriesOfBank(
+export async function memoriesOfBank(
   db: Db,
   bank: string,
   now: number,
   { kinds, scopePk, containing = [] }: MemorySelection,
-  stretch: Stretch<"created_at" | "updated_at">,
+  stretch: Stretch<"createdAt" | "updatedAt">,
 ): Promise<ScopedMemory[]> {
   let query = unexpiredMemories(db, now).where("kind", "in", kinds).where("value", "is not", null);
   // Naming the bank beside a scope would let the planner walk the whole bank in order.
   if (scopePk === undefined && containing.length === 0) query = query.where("memories.bank", "=", bank);
   if (scopePk !== undefined) query = query.where("scope_pk", "=", scopePk);
   if (containing.length > 0) query = query.where("scope_pk", "in", scopesWith(db, bank, containing));
-  return stretchOf(query, "memories", stretch);
+  return (await stretchOf(query, "memories", stretch)).map(memoryTable.decode);
 }

@@ -1,12 +1,12 @@
 import { slices } from "../../core/lists.ts";
 import type { Scope } from "../../core/scope.ts";
-import { unexpired } from "../conditions.ts";
 import type { Db } from "../store.ts";
-import type { EventRow, SessionRow } from "../tables.ts";
+import { type EventRecord, eventTable, type SessionRecord, sessionTable } from "../tables.ts";
+import { unexpired } from "../view.ts";
 import { type Stretch, scopesWith, stretchOf } from "./listing.ts";
 
 /** With its scope's key, and the id that it has claimed in the bank, if any. */
-export type ScopedSession = SessionRow & { key: string; claimed: string | null };
+export type ScopedSession = SessionRecord & { key: string; claimed: string | null };
 
 /** The bank's sessions whose scope names a user. */
 function userSessions(db: Db, bank: string, containing: Scope[]) {
@@ -42,7 +42,8 @@ export function sessionsNamed(
     .where(unexpired(now))
     .orderBy((eb) => eb("claim.id", "is", null))
     .limit(2)
-    .execute();
+    .execute()
+    .then((rows) => rows.map(sessionTable.decode));
 }
 
 export function userSessionsOfBank(
@@ -50,13 +51,15 @@ export function userSessionsOfBank(
   bank: string,
   containing: Scope[],
   now: number,
-  stretch: Stretch<"created_at" | "updated_at">,
+  stretch: Stretch<"createdAt" | "updatedAt">,
 ): Promise<ScopedSession[]> {
-  return stretchOf(userSessions(db, bank, containing).where(unexpired(now)), "sessions", stretch);
+  return stretchOf(userSessions(db, bank, containing).where(unexpired(now)), "sessions", stretch).then((rows) =>
+    rows.map(sessionTable.decode),
+  );
 }
 
 /** False when another session holds the id. One that has expired gives it up. */
-export async function claimSessionId(tx: Db, bank: string, session: SessionRow, now: number): Promise<boolean> {
+export async function claimSessionId(tx: Db, bank: string, session: SessionRecord, now: number): Promise<boolean> {
   const expired = tx.selectFrom("sessions").select("pk").where("id", "=", session.id).where("expires_at", "<=", now);
   await tx.deleteFrom("memory_bank_session_ids").where("bank", "=", bank).where("session_pk", "in", expired).execute();
   const claim = await tx
@@ -68,11 +71,11 @@ export async function claimSessionId(tx: Db, bank: string, session: SessionRow, 
   return claim !== undefined;
 }
 
-function readableEvents(db: Db, session: SessionRow, now: number) {
+function readableEvents(db: Db, session: SessionRecord, now: number) {
   return db
     .selectFrom("events")
     .selectAll()
-    .where("scope_pk", "=", session.scope_pk)
+    .where("scope_pk", "=", session.scopePk)
     .where("session", "=", session.id)
     .where("position", "is not", null)
     .where(unexpired(now));
@@ -80,25 +83,29 @@ function readableEvents(db: Db, session: SessionRow, now: number) {
 
 export function eventsOfSession(
   db: Db,
-  session: SessionRow,
+  session: SessionRecord,
   now: number,
   stretch: Stretch<"time">,
-): Promise<EventRow[]> {
-  return stretchOf(readableEvents(db, session, now), "events", stretch);
+): Promise<EventRecord[]> {
+  return stretchOf(readableEvents(db, session, now), "events", stretch).then((rows) => rows.map(eventTable.decode));
 }
 
 /** In order, from `start` and before `end`. */
 export function eventsBetween(
   db: Db,
-  session: SessionRow,
+  session: SessionRecord,
   now: number,
   start?: number,
   end?: number,
-): Promise<EventRow[]> {
+): Promise<EventRecord[]> {
   let query = readableEvents(db, session, now);
   if (start !== undefined) query = query.where("time", ">=", start);
   if (end !== undefined) query = query.where("time", "<", end);
-  return query.orderBy("time").orderBy("pk").execute();
+  return query
+    .orderBy("time")
+    .orderBy("pk")
+    .execute()
+    .then((rows) => rows.map(eventTable.decode));
 }
 
 export async function markLearnable(tx: Db, eventPks: number[]): Promise<void> {

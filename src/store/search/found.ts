@@ -1,7 +1,8 @@
+import type { Selectable } from "kysely";
 import { slices } from "../../core/lists.ts";
-import { unexpired } from "../conditions.ts";
 import { type Db, inSlices, type Store } from "../store.ts";
-import type { EventRow, MemoryRow } from "../tables.ts";
+import { eventTable, memoryTable, type Tables } from "../tables.ts";
+import { unexpired } from "../view.ts";
 import { amongIntegers, parameter } from "./sql.ts";
 
 const eventColumns = [
@@ -33,8 +34,10 @@ const memoryColumns = [
   "archived",
 ] as const;
 
-export type FoundEvent = Pick<EventRow, (typeof eventColumns)[number]>;
-export type FoundMemory = Pick<MemoryRow, (typeof memoryColumns)[number]>;
+type EventRow = Pick<Selectable<Tables["events"]>, (typeof eventColumns)[number]>;
+type MemoryRow = Pick<Selectable<Tables["memories"]>, (typeof memoryColumns)[number]>;
+export type FoundEvent = ReturnType<typeof eventTable.decode<EventRow>>;
+export type FoundMemory = ReturnType<typeof memoryTable.decode<MemoryRow>>;
 
 /** A scope by its name, which a restore cannot give to someone else as it can a row key. */
 export interface NamedScope {
@@ -52,14 +55,24 @@ function readLive<Row>(store: Store, select: string, scope: NamedScope, pks: num
   );
 }
 
-export function readFoundEvents(store: Store, scope: NamedScope, pks: number[], now: number): Promise<FoundEvent[]> {
+export async function readFoundEvents(
+  store: Store,
+  scope: NamedScope,
+  pks: number[],
+  now: number,
+): Promise<FoundEvent[]> {
   const select = `select ${eventColumns} from ${store.table("events")} where state != 'expired'`;
-  return readLive(store, select, scope, pks, now);
+  return (await readLive<EventRow>(store, select, scope, pks, now)).map(eventTable.decode);
 }
 
-export function readFoundMemories(store: Store, scope: NamedScope, pks: number[], now: number): Promise<FoundMemory[]> {
+export async function readFoundMemories(
+  store: Store,
+  scope: NamedScope,
+  pks: number[],
+  now: number,
+): Promise<FoundMemory[]> {
   const select = `select ${memoryColumns} from ${store.table("memories")} where value is not null`;
-  return readLive(store, select, scope, pks, now);
+  return (await readLive<MemoryRow>(store, select, scope, pks, now)).map(memoryTable.decode);
 }
 
 /** A span of an event that a fact, a profile field or an entity's attribute was learned from. */
@@ -99,7 +112,8 @@ export function readSummarySpans(db: Db, memoryPks: number[]) {
       .where("standing", "=", 1)
       .where("quote_start", "is not", null)
       .$castTo<Omit<Quote, "holds"> & Pick<EventRow, "spent">>()
-      .execute(),
+      .execute()
+      .then((rows) => rows.map(eventTable.decode)),
   );
 }
 
@@ -111,7 +125,7 @@ export interface RecentQuery {
 }
 
 /** The newest active events that have text, newest first. Instructions are not history. */
-export function readRecentEvents(db: Db, query: RecentQuery): Promise<FoundEvent[]> {
+export async function readRecentEvents(db: Db, query: RecentQuery): Promise<FoundEvent[]> {
   const { scopePk, limit, now, excludeSession } = query;
   let rows = db
     .selectFrom("events")
@@ -122,7 +136,7 @@ export function readRecentEvents(db: Db, query: RecentQuery): Promise<FoundEvent
     .where("text", "!=", "")
     .where(unexpired(now));
   if (excludeSession !== undefined) rows = rows.where("session", "is distinct from", excludeSession);
-  return rows.orderBy("time", "desc").orderBy("sequence", "desc").limit(limit).execute();
+  return (await rows.orderBy("time", "desc").orderBy("sequence", "desc").limit(limit).execute()).map(eventTable.decode);
 }
 
 export async function markRecalled(tx: Db, table: "events" | "memories", pks: number[], at: number): Promise<void> {
