@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { projectScope } from "../../src/core/coding-agent/scopes.ts";
+import { builtCommand, machine } from "../hooks/support.ts";
 import { eachStore } from "../support/stores.ts";
 import { eventsOf, fileOf, fixture, nothingAdded } from "./support.ts";
 
@@ -35,5 +36,22 @@ eachStore("Coding agents' transcripts", ({ open }) => {
     const text = `${readFileSync(files[0], "utf8").replace("Thanks", `Use ${token}`)}{"type":"user","mess`;
     expect(await memory.import(fileOf(text))).toMatchObject({ added: { events: 5 }, problems: [{ line: 14 }] });
     expect(JSON.stringify(await eventsOf(memory))).not.toContain(token);
+  });
+});
+
+const script = builtCommand();
+
+test("with no flag, an import adds to the hooks' store only what they did not record", async () => {
+  const { session, json } = machine(script);
+  const hooks = session("s1", "/made-up/shop");
+  await hooks.prompt("Always use pnpm. Run the tests.");
+  const call = { tool_name: "Bash", tool_input: { command: "pnpm test" }, tool_use_id: "t1" };
+  await hooks.send("PostToolUseFailure", { ...call, error: "Exit code 1\nThe hook may hear other words" });
+  await hooks.reply("They pass now.");
+  expect(await json(["import", fixture(""), "--dry-run"])).toMatchObject({ skipped: { existing: 3 } });
+  expect(await json(["import", files[0], "--no-wait"])).toMatchObject({
+    added: { events: 2 },
+    skipped: { existing: 3 },
+    problems: [],
   });
 });

@@ -8,7 +8,11 @@ const frontMatter = /^\s*---\n[\w-]+:[\s\S]*?\n---(?:\n|$)/;
 const tooDeep = /^(?: {0,3}(?:>|(?:[-*+]|\d{1,9}[.)]) )){100}|^ {400,}[-*+\d]/m;
 const dayIn = (text: string) => /^\W*(\d{4}-\d\d-\d\d)\b/.exec(text)?.slice(1).find(parseTime);
 
-export const opensAsMarkdown = (head: string) => frontMatter.test(head) || /^\s*(#{1,6}|[-*+]|\d\.) \S/.test(head);
+/** A comment above a table or JSON opens like a heading too, so a heading needs a list or another heading after it. */
+export const opensAsMarkdown = (head: string) =>
+  frontMatter.test(head) ||
+  /^\s*([-*+]|\d\.) \S/.test(head) ||
+  (/^\s*#{1,6} \S/.test(head) && /\n *(#{2,6}|[-*+]|\d\.) \S/.test(head));
 
 /**
  * A fact for each list item, paragraph and table row. Alone, "Peanuts" says nothing, so it is led by the headings and

@@ -57,7 +57,8 @@ export function slackMessage(row: JsonObject, file: string, reading: Reading): F
 /** `<@U1>`, `<#C1|general>`, `<!here>` and `<https://…|label>` as Slack shows them. */
 function withoutMarkup(text: string, members: ReadonlyMap<string, string>): string {
   return text
-    .replace(/<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>/g, (_, sign, target, label) => {
+    .replace(/<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>/g, (whole, sign, target, label) => {
+      if (!sign && !/^[a-z][\w+.-]*:/i.test(target)) return whole;
       if (sign === "@") return `@${members.get(target) ?? (label || target)}`;
       if (sign === "#") return `#${label || target}`;
       if (sign === "!") return label || `@${target}`;

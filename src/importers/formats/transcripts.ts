@@ -112,7 +112,7 @@ async function* playBack(host: Host, rows: AsyncIterable<Row>, notes: Notes): As
 }
 
 /** Both hosts put their own words in the user's role, between tags such as `<system-reminder>`. */
-const injected = /^\s*(?:<(\w+[-_][\w -]+|skill)[^<>]*>[\s\S]*?<\/\1>\s*)+/;
+const injected = /^\s*(?:<([a-z]{1,20}[-_][\w -]{1,40}|skill)[^<>]*>[\s\S]*?<\/\1>\s*)+/;
 const announced = /^(\[Request interrupted by user|# AGENTS\.md instructions|Caveat: The messages below)/;
 
 function promptOf(content: unknown, isTyped: boolean, notes: Notes): Step {
@@ -152,6 +152,8 @@ function claudeCodeLine(row: JsonObject, notes: Notes): Line {
     steps.push(promptOf(content, byPerson(row), notes));
   } else if (queued.type === "queued_command" && !row.isSidechain) {
     steps.push(promptOf(queued.prompt, byPerson(queued), notes));
+  } else if (content !== undefined && !row.isSidechain) {
+    notes.leaveOut("Entries of an unknown kind");
   }
   return { session: textIn(row.sessionId), cwd: textIn(row.cwd), steps };
 }
@@ -210,6 +212,6 @@ function codexSteps(item: JsonObject, isSubagent: boolean, notes: Notes): Step[]
     case "reasoning":
       return notes.leaveOut("Pieces of a model's reasoning");
     default:
-      return [];
+      return notes.leaveOut("Entries of an unknown kind");
   }
 }

@@ -8,7 +8,7 @@ import type { Row } from "../types.ts";
 
 /** How a message's line opens: `[27/03/22, 21:41:35] ` on iOS and `27/03/2022, 21:41 - ` on Android. */
 const stamp =
-  /^[\u200e\u200f]*(?:\[(?=[^\]\n]{8,40}\] )|(?=[^\n]{8,40} - ))(\d{1,4})[-/.]\s?(\d{1,2})[-/.]\s?(\d{1,4})[,.]?\s[^\d\n]{0,8}(\d{1,2})[.:](\d\d)/;
+  /^[\u200e\u200f]*(?:\[(?=[^\]\n]{8,40}\]\s)|(?=[^\n]{8,40}\s-\s))(\d{1,4})[-/.]\s?(\d{1,2})[-/.]\s?(\d{1,4})[,.]?\s[^\d\n]{0,8}(\d{1,2})[.:](\d\d)/;
 /** The library reads AM and PM only after the time, and would take these afternoons for mornings. */
 const halfOfDay =
   /^([^\n]{6,20}\s)(?:(上午|凌晨|清晨|早上|午前|오전|ÖÖ)|中午|下午|傍晚|晚上|午後|오후|ÖS)\s?(\d{1,2}:\d\d(?::\d\d)?)/;
