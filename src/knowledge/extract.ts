@@ -50,5 +50,6 @@ async function fromDocx(buffer: Buffer): Promise<Extracted> {
   const { default: mammoth } = await import("mammoth").catch(missing("Word files", "mammoth"));
   const convertImage = mammoth.images.imgElement(async () => ({ src: "" }));
   const { value } = await mammoth.convertToHtml({ buffer }, { convertImage, externalFileAccess: false });
+  if (!value) throw new IngatError("invalid_input", "The Word file has no text.");
   return { text: value, format: "html" };
 }
