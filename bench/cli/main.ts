@@ -45,7 +45,7 @@ const cases = [
     name: "hook: a failure",
     args: hook,
     input: event("PostToolUseFailure", { ...call, error: knownError }),
-    says: "",
+    says: "docker compose",
     limit: 5,
   },
   { name: "hook --no-background", args: [...hook, "--no-background"], input: succeeded },

@@ -33,6 +33,8 @@ const learningFields = {
   facts: z.boolean().optional(),
   /** Default: as `facts`. */
   entities: z.boolean().optional(),
+  /** Whether a session that used tools yields a procedure when it ends. Default: as `facts`. */
+  procedures: z.boolean().optional(),
   /** Only facts on these topics are kept. Default: the four built-in ones. */
   topics: z.array(topicShape).max(50).optional(),
   examples: z.array(exampleShape).max(50).optional(),

@@ -1,10 +1,20 @@
 import { errorLines, signature } from "./error-text.ts";
 import { digest } from "./ids.ts";
 import { canonicalJson } from "./json.ts";
+import type { Note } from "./notes.ts";
 import { callLabel, commandOf, type ToolCall } from "./tool-call.ts";
 
 /** A fix is a procedure with this subject. Its `when` holds the error's lines. */
 export const fixSubject = "fix";
+
+export const isFix = ({ kind, subject }: { kind: string; subject?: string | null }) =>
+  kind === "procedure" && subject === fixSubject;
+
+export function fixNote(fix: { id: string; when: string; steps: string[]; updatedAt: string }): Note {
+  const steps = fix.steps.map((step, index) => `${index + 1}. ${step}`);
+  const text = ["This error came up before:", fix.when, "It went away after these calls:", ...steps].join("\n");
+  return { id: fix.id, label: `${fix.updatedAt.slice(0, 10)}, fix`, text };
+}
 
 /** A failure, the calls that followed, and the same call succeeding. */
 export interface Fix<Call> {
@@ -54,7 +64,7 @@ function repeats(later: ToolCall, earlier: ToolCall): "exact" | "prepared" | und
 
 /** The fixes that `success` completes: one for each error that the same call gave since it last worked. */
 export function fixesEndingWith<Call extends ToolCall>(earlier: Call[], success: Call): Fix<Call>[] {
-  if (!success.ok || onlyLooks(success)) return [];
+  if (!success.ok || earlier.every((call) => call.ok) || onlyLooks(success)) return [];
   const since = earlier.slice(earlier.findLastIndex((call) => call.ok && repeats(success, call)) + 1);
   const errors = new Set<string>();
   return since.flatMap((failure, at) => {

@@ -10,7 +10,8 @@ export interface OptionsByKind {
   /** `upTo` is the session's next position when it was queued. A later turn means that the summary is only a part. */
   summarize: { upTo?: number };
   "rolling-summary": object;
-  procedure: object;
+  /** `unasked`: its session ended, and no caller asked for it. */
+  procedure: { unasked?: true };
 }
 
 export type JobKind = keyof OptionsByKind;

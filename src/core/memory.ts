@@ -32,7 +32,7 @@ export type StoredMemory = z.infer<typeof memoryResult>;
 
 export const authorResult = z.union([
   z.object({ type: z.literal("model"), model: z.string(), prompt: z.string() }),
-  z.object({ type: z.enum(["caller", "rollback", "import"]) }),
+  z.object({ type: z.enum(["caller", "rollback", "import", "tools"]) }),
 ]);
 export type Author = z.infer<typeof authorResult>;
 

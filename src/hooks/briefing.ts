@@ -1,6 +1,6 @@
 import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
+import { showNotes } from "../core/notes.ts";
 import { statedConventions } from "./conventions.ts";
-import { showNotes } from "./notes.ts";
 
 interface Start {
   session: string;

@@ -1,7 +1,8 @@
 import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
+import type { Note } from "../core/notes.ts";
 import { withoutRecalled } from "../core/recalled.ts";
 import { comparable } from "../core/text.ts";
-import { isQuestion, type Note, sentencesOf } from "./notes.ts";
+import { isQuestion, sentencesOf } from "./sentences.ts";
 
 const messagesRead = 1000;
 const mostConventions = 10;

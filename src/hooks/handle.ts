@@ -6,7 +6,7 @@ import { projectScope, userScope } from "../core/coding-agent/scopes.ts";
 import { IngatError } from "../core/errors.ts";
 import { nameShape, parse } from "../core/shapes.ts";
 import { briefing } from "./briefing.ts";
-import { notesForPrompt } from "./relevant.ts";
+import { notesForError, notesForPrompt } from "./relevant.ts";
 import { forgetTold, tellOnce } from "./told.ts";
 
 export interface HookOptions {
@@ -67,7 +67,7 @@ async function respond(project: ScopedMemory, hook: HookEvent, options: HookOpti
   if (!event) return "";
   if (event.type === "tool_call") {
     await project.record(event, { onConflict: "skip" });
-    return "";
+    return event.payload.ok ? "" : tellOnce(session, await notesForError(project, event.payload.output));
   }
   await recordMessage(project, event);
   // Context in answer to a reply would make the agent's turn go on.

@@ -1,9 +1,11 @@
 import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import type { Hit } from "../api/operations/recall.ts";
+import { fixNote, isFix } from "../core/fixes.ts";
+import type { Note } from "../core/notes.ts";
 import { comparable } from "../core/text.ts";
 import { excerpt } from "../core/tool-call.ts";
 import { matchedWords } from "../recall/text/analyse.ts";
-import { isQuestion, type Note, sentencesOf } from "./notes.ts";
+import { isQuestion, sentencesOf } from "./sentences.ts";
 
 const mostNotes = 3;
 const candidates = 20;
@@ -27,14 +29,16 @@ const everyday = new Set(
 export async function notesForPrompt(project: ScopedMemory, prompt: string, session: string): Promise<Note[]> {
   const asked = excerpt(prompt, longestQuery);
   const subject = telling(asked, asked);
-  if (subject.length === 0) return [];
+  const fixes = await notesForError(project, prompt);
+  if (fixes.length > 0 || subject.length === 0) return fixes;
   const query = subject.join(" ");
   const memories = await project.search(query, { kinds: ["fact", "procedure", "summary"], limit: candidates });
   const turns = await project.search(query, { kinds: ["event"], types: ["message", "decision"], limit: candidates });
   const said = new Set([comparable(prompt)]);
   const sure = (hits: Hit[]) =>
     hits.flatMap((hit) => {
-      if (hit.session === session || hit.outdated || hit.role === "tool" || hit.role === "system") return [];
+      if (hit.session === session || hit.outdated || isFix(hit) || hit.role === "tool" || hit.role === "system")
+        return [];
       const text = bearingPart(hit, query, subject.length);
       if (!text || said.has(comparable(text))) return [];
       said.add(comparable(text));
@@ -44,6 +48,10 @@ export async function notesForPrompt(project: ScopedMemory, prompt: string, sess
   const heard = sure(turns);
   // When many turns fit as well, the words are just this project's everyday ones.
   return [...known, ...(heard.length > 2 * mostNotes ? [] : heard)].slice(0, mostNotes);
+}
+
+export async function notesForError(project: ScopedMemory, error: string): Promise<Note[]> {
+  return (await project.procedures.fixes(error)).items.map(fixNote).slice(0, mostNotes);
 }
 
 function telling(query: string, text: string): string[] {

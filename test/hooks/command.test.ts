@@ -41,6 +41,9 @@ describe("ingat hook", () => {
     expect(briefing).toContain("we use pnpm, never npm");
     expect(briefing).toContain("the imports are still to do");
     expect(await second.prompt("Make the footer blue.")).toBe("");
+    expect(await second.failed("pnpm lint", "Exit code 1\nError: Cannot find module 'eslint'")).toBe("");
+    const again = "Exit code 1\nError: connect ECONNREFUSED ::1:6543\n    at /home/b/pool.js:7:1";
+    expect(await second.failed("pnpm test", again)).toContain("docker compose up -d postgres");
 
     const elsewhere = session("wednesday", repository("blog"));
     expect(await elsewhere.start()).toBe("");

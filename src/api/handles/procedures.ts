@@ -1,5 +1,6 @@
 import type { Scope } from "../../core/scope.ts";
 import type { Page } from "../../core/shapes.ts";
+import type { Fixes } from "../../engine/procedures/fixes.ts";
 import type { LearnedProcedure } from "../../engine/procedures/learn.ts";
 import type { Procedure } from "../../engine/procedures/procedures.ts";
 import type { Call, OptionsOf } from "../transport.ts";
@@ -26,6 +27,11 @@ export class Procedures {
   /** Those that suit a task, best first, from this scope and those that it also reads. */
   find(task: string, options?: OptionsOf<"procedures.find", "task" | "alsoRead">): Promise<Procedure[]> {
     return this.#call("procedures.find", { ...options, task, alsoRead: this.#alsoRead });
+  }
+
+  /** What fixed this error before, whatever its paths, ports and times, from this scope and those that it also reads. */
+  fixes(error: string, options?: OptionsOf<"procedures.fixes", "error" | "alsoRead">): Promise<Fixes> {
+    return this.#call("procedures.fixes", { ...options, error, alsoRead: this.#alsoRead });
   }
 
   /** Has the model write down how a session's tool calls solved its task. */

@@ -3,7 +3,9 @@ import { procedureShape } from "../../core/kinds.ts";
 import { limits } from "../../core/limits.ts";
 import { scopeShape } from "../../core/scope.ts";
 import { filledTextShape, jsonObjectShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
+import { excerpt } from "../../core/tool-call.ts";
 import { listMemories } from "../../engine/kinds/memories.ts";
+import { findFixes, fixesResult } from "../../engine/procedures/fixes.ts";
 import { learnedProcedureResult, learnFromSession } from "../../engine/procedures/learn.ts";
 import {
   createProcedure,
@@ -47,6 +49,18 @@ export const procedureOperations = {
     }),
     output: z.array(procedureResult),
     run: findProcedures,
+  }),
+  "procedures.fixes": scopeOperation({
+    summary: "Find what fixed an error before, by its text. It gives nothing for an error that is only similar.",
+    access: "read",
+    input: z.strictObject({
+      /** A tool's output, or any text that quotes the error. Of a long one, the start and the end are read. */
+      error: z.string().overwrite((text) => excerpt(text, limits.queryLength)),
+      /** Other scopes of the bank to read as well. */
+      alsoRead: z.array(scopeShape).max(limits.alsoRead).default([]),
+    }),
+    output: fixesResult,
+    run: findFixes,
   }),
   "procedures.learn": scopeOperation({
     summary: "Learn a procedure from a session whose tool calls solved a task.",

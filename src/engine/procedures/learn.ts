@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { IngatError } from "../../core/errors.ts";
+import { isFix } from "../../core/fixes.ts";
 import { pksOf } from "../../core/lists.ts";
 import { rejectionResult } from "../../core/memory.ts";
 import { deleteJob, jobEvents } from "../../store/jobs.ts";
@@ -8,7 +9,6 @@ import { revisionsFrom } from "../../store/revisions.ts";
 import { sessionEvents } from "../../store/sessions.ts";
 import type { ScopeView } from "../../store/view.ts";
 import type { ScopeRef } from "../engine.ts";
-import { asSource } from "../events.ts";
 import { commitLearned } from "../learning/commit.ts";
 import { finishJobs } from "../learning/remember.ts";
 import type { JobRun } from "../queue/job-run.ts";
@@ -17,6 +17,8 @@ import { requireSession } from "../sessions/sessions.ts";
 import { deleteFailedJobs, enqueue } from "../write/jobs.ts";
 import { nextSequence, viewOf, writeScope } from "../write/scope.ts";
 import { describeProcedure, procedureResult } from "./procedures.ts";
+import { asSteps } from "./session-events.ts";
+import { keepUnasked } from "./unasked.ts";
 
 export const learnedProcedureResult = z.object({
   /** Null when the model found that the task was not solved, or no step passed the checks. */
@@ -47,7 +49,9 @@ export async function runProcedureLearning(run: JobRun<"procedure">): Promise<vo
   const { signal } = run.ref;
   const turns = await jobEvents(run.view, job.pk);
   const { learnProcedure } = await import("../../learn/index.ts");
-  const { proposals, rejected } = await learnProcedure({ model, signal, events: turns.map(asSource) });
+  const { proposals, rejected } = await learnProcedure({ model, signal, events: asSteps(turns) });
+  if (run.options.unasked)
+    return keepUnasked(run, turns, { proposals, rejected }, await learnedBefore(run.view, pksOf(turns)));
   await run.commit(async (write) => {
     const earlier = await learnedBefore(write, pksOf(turns));
     const target = { kind: "procedure", id: earlier?.id } as const;
@@ -66,5 +70,5 @@ async function learnedBefore(view: ScopeView, eventPks: number[]) {
       view,
       claims.map((claim) => claim.memoryPk),
     )
-  ).find(({ kind }) => kind === "procedure");
+  ).find((memory) => memory.kind === "procedure" && !isFix(memory));
 }

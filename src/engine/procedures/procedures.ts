@@ -15,7 +15,7 @@ import { findRanked } from "../search/search.ts";
 import { addCallerClaim, type CallerOptions } from "../write/claims.ts";
 import { saveMemory } from "../write/fold.ts";
 import { redacted } from "../write/redaction.ts";
-import { viewOf, writeScope } from "../write/scope.ts";
+import { type ScopeWrite, viewOf, writeScope } from "../write/scope.ts";
 
 export const procedureResult = z.object({
   /** Its id as a memory. */
@@ -35,6 +35,8 @@ export const procedureResult = z.object({
 
 /** How a task is done, and how that has worked out. */
 export type Procedure = z.infer<typeof procedureResult>;
+
+export type Outcome = "success" | "failure";
 
 export function describeProcedure(row: MemoryRecord, scope: Scope): Procedure {
   return {
@@ -82,14 +84,17 @@ export async function findProcedures(
   return procedures;
 }
 
-/** Using a procedure counts as recalling it, and brings it back from the archive. */
-export function recordOutcome(ref: ScopeRef, id: string, outcome: "success" | "failure"): Promise<Procedure> {
+export function recordOutcome(ref: ScopeRef, id: string, outcome: Outcome): Promise<Procedure> {
   return onMemory(ref, id, async (write, row) => {
     if (row.kind !== "procedure") throw new IngatError("not_found", `Memory "${id}" is not a procedure.`);
-    const outcomes = outcomesOf(refuseDeleted(row));
-    outcomes[outcome === "success" ? "successes" : "failures"]++;
-    const annotations = { ...row.annotations, ...outcomes };
-    const change = { annotations, archived: false, recalledAt: write.now, updatedAt: write.now } as const;
-    return describeProcedure(await saveMemory(write, row, change), ref.scope);
+    return describeProcedure(await countOutcome(write, refuseDeleted(row), outcome), ref.scope);
   });
+}
+
+/** Using a procedure counts as recalling it, and brings it back from the archive. */
+export function countOutcome(write: ScopeWrite, procedure: MemoryRecord, outcome: Outcome, notes: JsonObject = {}) {
+  const outcomes = outcomesOf(procedure);
+  outcomes[outcome === "success" ? "successes" : "failures"]++;
+  const annotations = { ...procedure.annotations, ...notes, ...outcomes };
+  return saveMemory(write, procedure, { annotations, archived: false, recalledAt: write.now, updatedAt: write.now });
 }

@@ -13,6 +13,7 @@ import { setEventsArchived } from "../write/archive.ts";
 import { deleteFailedJobs, enqueue, teaches } from "../write/jobs.ts";
 import { type ScopeWrite, writeScope } from "../write/scope.ts";
 import { summaryAddress } from "../write/sessions.ts";
+import { queueProcedure } from "./procedure.ts";
 import { requireSession } from "./sessions.ts";
 
 export async function endSession(ref: ScopeRef, id: string, { wait = false } = {}): Promise<SessionRecord> {
@@ -26,7 +27,7 @@ export async function endSession(ref: ScopeRef, id: string, { wait = false } = {
   return session;
 }
 
-/** Marks an open session as ended, hurries its learning and queues its summary. */
+/** Marks an open session as ended, hurries its learning and queues its summary and its procedure. */
 export async function closeSession(write: ScopeWrite, session: SessionRecord): Promise<SessionRecord> {
   const { db, now } = write;
   const jobs = await jobsOfSession(write, session.id);
@@ -36,12 +37,13 @@ export async function closeSession(write: ScopeWrite, session: SessionRecord): P
     now,
   );
   await queueFinalSummary(write, session.id);
+  await queueProcedure(write, session.id);
   return saveSession(write, session.pk, { endedAt: now });
 }
 
 async function jobsOfSession(write: ScopeWrite, id: string): Promise<JobRecord[]> {
   const jobs = await jobsOfEvents(write, pksOf(await sessionEvents(write, id)));
-  return jobs.filter((job) => job.kind === "learn" || job.kind === "summarize");
+  return jobs.filter((job) => job.kind !== "rolling-summary");
 }
 
 /** It takes the place of an earlier one that failed. */

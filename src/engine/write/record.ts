@@ -14,6 +14,7 @@ import { hasExpired, withExpired } from "../../store/view.ts";
 import type { Engine, ScopeRef } from "../engine.ts";
 import { changeEvents } from "./archive.ts";
 import { type ExpiryOptions, earliest, expiryOf } from "./expiry.ts";
+import { noticeFixes } from "./fixes.ts";
 import { queueLearning } from "./jobs.ts";
 import { redactFields, redactJobOptions } from "./redaction.ts";
 import { nextSequence, type ScopeWrite, writeScope } from "./scope.ts";
@@ -100,6 +101,7 @@ export async function appendEvents(write: ScopeWrite, events: NewEvent[], option
   if (rows.length > 0) await write.engine.index.put(write.db, write.scope.pk, { events: rows });
   for (const back of stored.filter((event) => placed.has(event)))
     await changeEvents(write, [back], { position: back.position });
+  await noticeFixes(write, rows);
   const job =
     options.learn === false ? undefined : await queueLearning(write, rows, options.learn === true ? {} : options.learn);
   return { events: results, rows: [...stored, ...rows], job };
