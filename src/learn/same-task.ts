@@ -28,7 +28,7 @@ function sameTaskPrompt(messages: Passage[], tasks: Task[]) {
 /** The known task, of those given best first, that a session did again. */
 export function sameTask<Known extends Task>({ signal, ...asker }: Asker, events: SourceEvent[], known: Known[]) {
   return shrinking(asker.model, async (model): Promise<Known | undefined> => {
-    const room = roomFor(model, sameTaskPrompt([], []), 0.3);
+    const room = Math.floor(roomFor(model, sameTaskPrompt([], [])) * 0.6);
     const openings = passagesOf(events).map((each) => ({ ...each, text: opening(each.text) }));
     const [messages = []] = windowsOf(openings, room, 0);
     const tasks = known.slice(0, Math.floor(room / tokensPerTask));
