@@ -7,12 +7,12 @@ const longestLine = 300;
 
 /** Says that something failed, and not why: stack frames, counts, exit codes and pointers to logs. */
 const noise =
-  /^(?:at |File "|Traceback|During handling|raise |throw |\d* *\||[>❯] |(?:npm \S+ )?(?:code|errno|syscall|path)\b[: ]|(?:npm )?warn|Tests?(?: Suites| Files)?:? +\d|Node\.js v|make(?:\[\d+\])?: )|exit(?:ed with)? (?:code|status)|ELIFECYCLE|Lifecycle script|complete log|could not compile|aborting due to|\b(?:command|build|tests?|compilation) failed\.?$|\b\d+ (?:errors?|failed|failures?)\b/i;
+  /^(?:at |File "|Traceback|During handling|raise |throw |\d* *\||[>❯] |(?:npm \S+ )?(?:code|errno|syscall|path)\b[: ]|(?:npm )?warn|Tests?(?: Suites| Files)?:? +\d|Node\.js v|make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving))|exit(?:ed with)? (?:code|status)|ELIFECYCLE|Lifecycle script|complete log|could not compile|aborting due to|\b(?:command|build|tests?|compilation) failed\.?$|\b\d+ (?:errors?|failed|failures?)\b/i;
 const labelled =
   /(?:\b(?:\w*(?:Error|Exception)|error|fatal|panic|ERROR|FATAL)(?: ?\[\w+\]| [A-Z]+\d+)?:|\bERR(?:OR\b|!|_[A-Z])|^npm error|^E {2,}\S)/;
 const errno = /\bE(?:ACCES|ADDR[A-Z]+|CONN[A-Z]+|EXIST|ISDIR|MFILE|NO[A-Z]+|PERM|PIPE|RESOLVE|TIMEDOUT)\b/;
 const complaint =
-  /error|fail|cannot|can't|could ?n[o']t|unable|not found|no such|denied|refused|invalid|missing|timed out|unknown|already/i;
+  /error|fail|cannot|can't|could ?n[o']t|unable|not found|no such|no rule|denied|refused|invalid|missing|timed out|unknown|already/i;
 const assertion = /assert|\bexpect(?:ed .* to |\()/i;
 const failedTest = /^(?:--- )?(?:FAIL(?:ED)?\b|[●✕×] )/;
 
@@ -75,12 +75,14 @@ export class ErrorText {
     this.#details = new Set(detailsOf(plain));
   }
 
-  /** Whether it holds the error that has these lines: most of them, or nothing but some of them. */
+  /** Whether it holds the error that has these lines: the first and most of them, or nothing but some of them. */
   holds(lines: string[]): boolean {
     const tests = lines.map(lineTest);
     const found = tests.filter((test) => this.#lines.some(test));
     if (found.length === 0) return false;
-    return found.length > lines.length / 2 || this.#stated.every((line) => found.some((test) => test(line)));
+    // The lines after the first are often advice that a tool prints with any error.
+    const isMost = found[0] === tests[0] && found.length > lines.length / 2;
+    return isMost || this.#stated.every((line) => found.some((test) => test(line)));
   }
 
   /** The share of these lines' words and numbers that it has as they are, from 0 to 1. */

@@ -4,6 +4,8 @@ import { ErrorText, errorLines } from "../../src/core/error-text.ts";
 const same = (before, now) => new ErrorText(now).holds(errorLines(before));
 const python = (file, error) =>
   `Traceback (most recent call last):\n  File "${file}", line 3, in <module>\n    import x\n${error}`;
+const npm = (script) =>
+  `npm error Missing script: "${script}"\nnpm error To see a list of scripts, run:\nnpm error   npm run`;
 const vitest = (test, error) =>
   ` FAIL  src/a.test.ts > ${test}\n${error}\n ❯ src/a.test.ts:4:9\n Tests  1 failed | 3 passed`;
 
@@ -62,6 +64,7 @@ describe("an error's text", () => {
     ["bash: jq: command not found", "bash: rg: command not found"],
     ["Error: Unauthorized", "Add a page for unauthorized visitors"],
     ["Exit code 1", "Exit code 1"],
+    [npm("build"), npm("lint")],
     [
       "Error: no disk\nELIFECYCLE Command failed with exit code 1.",
       "Error: no net\nELIFECYCLE Command failed with exit code 1.",

@@ -109,6 +109,9 @@ eachStore(
       await chat.start("compact");
       expect(await chat.prompt("Speed up the job queue")).toContain("advisory locks");
       expect(await chat.prompt("Write the commit message")).toContain("imperative");
+      await session("a").prompt("Fix the flaky login");
+      await session("a").reply("It raced with the cookie being written, so the redirect now awaits that.");
+      expect(await chat.prompt("The login is flaky again")).toContain("It raced");
       expect(await session("c", "/no/such/blog").prompt("Move the job queue to Redis")).toBe("");
     });
   },

@@ -12,7 +12,7 @@ const exitCode = /^(?:Exit code:?|Process exited with code) (-?\d+)/m;
 
 /** How common tools begin the line that reports a failure. */
 const failureLine =
-  /^(?:(?:[\w.]*(?:Error|Exception)|error|ERROR|fatal|panic)(?: ?\[\w+\]| TS\d+)?:|npm (?:ERR!|error) |Traceback \(most recent|(?:--- )?FAIL(?:ED)?\b|make(?:\[\d+\])?: \*\*\*| ?ELIFECYCLE )|^\S+: (?:fatal )?error\b|^\S+: .{0,200}(?:command not found|No such file or directory|Permission denied)$/m;
+  /^(?:(?:[\w.]*(?:Error|Exception)|error|ERROR|fatal|panic)(?: ?\[\w+\]| TS\d+)?:|npm (?:ERR!|error) |Traceback \(most recent|(?:--- )?FAIL(?:ED)?\b|make(?:\[\d+\])?: \*\*\*| ?ELIFECYCLE )|^\S+: (?:fatal )?error\b|^\S+: .{0,200}(?:command not found|: not found|No such file or directory|Permission denied)$/m;
 /** These print files, which may hold anything. */
 const printsFiles = /^(?:cat|sed|head|tail|nl|grep|rg|git (?:diff|show|log|grep))\b/;
 
