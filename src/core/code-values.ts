@@ -28,6 +28,7 @@ export function isCode(before: string, value: string): boolean {
   if (isComparison || keywords.has(word) || call.test(value) || member.test(word)) return true;
   if (declaration.test(before)) return /^[A-Za-z_$][A-Za-z_$.]*$/.test(word) || /^[a-z]\w*\.\w/.test(word);
   const isTypedMember = /: $/.test(before) && /^[A-Z][a-z]+\d*(?:[A-Z][a-z]+)*;/.test(value);
-  const isVariable = /^(?:password|passwd|[a-z]+(?:Password|_password))$/.test(word) && !/[A-Z]{3}(?:=|: )$/.test(before);
+  const isVariable =
+    /^(?:password|passwd|[a-z]+(?:Password|_password))$/.test(word) && !/[A-Z]{3}(?:=|: )$/.test(before);
   return isTypedMember || isVariable;
 }

@@ -102,7 +102,9 @@ function bears({ kind, role }: Hit, sentence: string, subject: Subject): boolean
   // An assistant writes about everything, so its words need more in common than the user's.
   if (role === "assistant" || kind === "summary") return shared.length >= 2 && ofPrompt > 0.7 && ofSentence < 1;
   if (shared.length >= 2) return ofPrompt >= 0.5 || ofSentence >= 0.4;
-  return ofPrompt >= 1 / 3 && shared.some((word) => subject.names.has(word) || (subject.size === 1 && kind !== "event"));
+  return (
+    ofPrompt >= 1 / 3 && shared.some((word) => subject.names.has(word) || (subject.size === 1 && kind !== "event"))
+  );
 }
 
 /** An old request is no news, but when it is made again, what came of it is. */
