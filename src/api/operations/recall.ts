@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { eventTypeShape } from "../../core/event.ts";
+import { eventTypeShape, roleShape } from "../../core/event.ts";
 import { limits } from "../../core/limits.ts";
 import { scopeShape } from "../../core/scope.ts";
 import { jsonObjectShape, nameShape } from "../../core/shapes.ts";
@@ -18,7 +18,16 @@ import { scopeOperation } from "../operation.ts";
 export type { Context } from "../../recall/context/lines.ts";
 export type { Hit } from "../../recall/hit.ts";
 
-const queryShape = z.string().max(limits.queryLength).overwrite(storable);
+const messages = z.array(z.object({ role: roleShape, text: z.string().overwrite(storable) })).max(limits.pageSize);
+const queryShape = z.union([z.string().max(limits.queryLength).overwrite(storable), messages]);
+
+function textOf(query: z.infer<typeof queryShape>): string {
+  if (typeof query === "string") return query;
+  return query
+    .slice(-3)
+    .map(({ text }) => text.slice(-2000).toWellFormed())
+    .join("\n");
+}
 
 const sharedFields = {
   /** Other scopes of the bank to read as well. All share one ranking. */
@@ -36,7 +45,7 @@ const sharedFields = {
 };
 
 const searchInput = z.strictObject({
-  query: queryShape.refine((query) => query.trim() !== "", "must not be empty"),
+  query: queryShape.refine((query) => textOf(query).trim() !== "", "must not be empty"),
   ...sharedFields,
   limit: z.int().min(1).max(limits.pageSize).default(10),
   /** Default: all but `profile`. */
@@ -76,9 +85,12 @@ export type ContextOptions = Omit<z.input<typeof contextInput>, "query" | "alsoR
 const searchedByDefault = hitKindShape.options.filter((kind) => kind !== "profile");
 
 /** A query is redacted like any text, since it goes to the embedder and the reranker. */
-async function resolved({ engine }: ScopeRef, { query, since }: { query: string; since?: string | ZonedTime }) {
+async function resolved(
+  { engine }: ScopeRef,
+  { query, since }: { query: z.infer<typeof queryShape>; since?: string | ZonedTime },
+) {
   return {
-    query: await redacted(engine, query),
+    query: await redacted(engine, textOf(query)),
     since: typeof since === "string" ? engine.clock.now() - durationMs(since) : since?.ms,
   };
 }

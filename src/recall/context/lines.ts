@@ -22,6 +22,10 @@ type ContextItem = z.infer<typeof contextItemResult>;
 export const contextResult = z.object({
   /** The block to put in a prompt. Empty when there is nothing to say. */
   text: z.string(),
+  /** The part that does not depend on the query, for the end of the system prompt. */
+  standing: z.string(),
+  /** The part that does, to go with the newest message. */
+  recalled: z.string(),
   /** What each line of it came from, in order. */
   items: z.array(contextItemResult),
   /** The length of `text` in `o200k_base` tokens. Never more than `maxTokens`. */

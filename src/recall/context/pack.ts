@@ -39,6 +39,17 @@ interface Placed {
 
 /** Each section's lines come best first; recent ones newest first. Returns the lines that were shown too. */
 export function pack(sections: Record<Section, Line[]>, options: PackOptions): { context: Context; shown: Line[] } {
+  const none = { profile: [], entities: [], procedures: [], documents: [], relevant: [], recent: [] };
+  const first = packBlock({ ...none, profile: sections.profile }, { ...options, maxTokens: options.maxTokens / 2 });
+  const maxTokens = options.maxTokens - (first.context.tokens && first.context.tokens + 1);
+  const second = packBlock({ ...sections, profile: [] }, { ...options, maxTokens });
+  const [standing, recalled] = [first.context.text, second.context.text];
+  const text = [standing, recalled].filter(Boolean).join("\n");
+  const items = [...first.context.items, ...second.context.items];
+  return { context: { text, standing, recalled, items, tokens: countTokens(text) }, shown: second.shown };
+}
+
+function packBlock(sections: Record<Section, Line[]>, options: PackOptions) {
   const placed = choose(sections, options);
   for (; placed.length > 0; placed.pop()) {
     const ordered = inReadingOrder(placed, sections);
