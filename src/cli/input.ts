@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { IngatError, messageOf } from "../core/errors.ts";
-import type { Call } from "./call.ts";
 import { usageError } from "./flags.ts";
+import type { Host } from "./host.ts";
 
 const decodeText = async (bytes: Uint8Array) => (await (await import("../importers/decode.ts")).decodeText(bytes)).text;
 
@@ -16,7 +16,11 @@ export function readFileBytes(path: string): Promise<Buffer> {
 
 export const readTextFile = async (path: string) => decodeText(await readFileBytes(path));
 
-type Reader = Pick<Call, "args" | "host" | "signal">;
+interface Reader {
+  args: string[];
+  host: Host;
+  signal: AbortSignal;
+}
 
 export const readPipedBytes = ({ host, signal }: Reader) => buffer(addAbortSignal(signal, host.stdin));
 
