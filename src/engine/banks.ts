@@ -6,6 +6,7 @@ import { canonicalJson, type JsonObject, own } from "../core/json.ts";
 import { compileProfile } from "../core/profile-schema.ts";
 import { type Scope, scopeKey } from "../core/scope.ts";
 import { parse, timeResult } from "../core/shapes.ts";
+import { foldAccents } from "../core/text.ts";
 import { formatTime } from "../core/time.ts";
 import { allBanks, configTagOf, findBank, insertBank, replaceBank } from "../store/banks.ts";
 import { scopeOf, scopesContaining } from "../store/scopes.ts";
@@ -129,8 +130,51 @@ export async function openBank(ref: BankRef, profiles: Record<string, ProfileCon
   });
 }
 
-export async function listScopes(ref: BankRef, options: { containing?: Scope; after?: Scope; limit?: number }) {
+/** Refuses a change that was made from an older view of these schemas. A null expects there to be none. */
+export function expectProfiles(config: BankConfig, expected: Record<string, ProfileConfig | null>): void {
+  for (const [id, profile] of Object.entries(expected)) {
+    if (canonicalJson(profile) === canonicalJson(own(config.profiles, id) ?? null)) continue;
+    const reason = profile
+      ? `The schema "${id}" has changed since it was read.`
+      : `The bank already has a schema "${id}".`;
+    throw new IngatError("conflict", reason);
+  }
+}
+
+export interface ScopeQuery {
+  containing?: Scope;
+  /** Part of a value or of `key=value`, or several such parts with commas between them. */
+  matching?: string;
+  after?: Scope;
+  limit?: number;
+}
+
+const scopesPerRead = 2000;
+
+export async function listScopes(
+  ref: BankRef,
+  { containing = {}, matching, after, limit }: ScopeQuery,
+): Promise<Scope[]> {
   await loadBank(ref);
-  const page = { after: options.after && scopeKey(options.after), limit: options.limit };
-  return (await scopesContaining(ref.engine.store.db, ref.bank, options.containing ?? {}, page)).map(scopeOf);
+  const read = (page: { after?: string; limit?: number }) =>
+    scopesContaining(ref.engine.store.db, ref.bank, containing, page);
+  let from = after && scopeKey(after);
+  if (matching === undefined) return (await read({ after: from, limit })).map(scopeOf);
+  // Matched here, since the two stores fold case differently and neither folds accents.
+  const parts = foldAccents(matching)
+    .split(",")
+    .map((part) => part.trim().replace(/\s*=\s*/, "="));
+  const found: Scope[] = [];
+  do {
+    const rows = await read({ after: from, limit: scopesPerRead });
+    found.push(...rows.map(scopeOf).filter((scope) => parts.every((part) => hasPart(scope, part))));
+    from = rows[scopesPerRead - 1]?.key;
+  } while (from && found.length < (limit ?? Number.POSITIVE_INFINITY));
+  return found.slice(0, limit);
+}
+
+function hasPart(scope: Scope, part: string): boolean {
+  return Object.entries(scope).some(([key, value]) =>
+    foldAccents(part.includes("=") ? `${key}=${value}` : value).includes(part),
+  );
 }

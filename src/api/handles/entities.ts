@@ -1,4 +1,4 @@
-import type { Entity } from "../../core/memory.ts";
+import type { Entity } from "../../core/entity.ts";
 import { refuseNaN } from "../../core/shapes.ts";
 import type { Call, OptionsOf } from "../transport.ts";
 
@@ -10,8 +10,9 @@ export class Entities {
     this.#call = call;
   }
 
-  list(): Promise<Entity[]> {
-    return this.#call("entities.list", {});
+  /** All of them, unless there is a `limit`. For the next page, pass the last one's id as `after`. */
+  list(options: OptionsOf<"entities.list"> = {}): Promise<Entity[]> {
+    return this.#call("entities.list", options);
   }
 
   get(entity: string): Promise<Entity> {
@@ -22,6 +23,12 @@ export class Entities {
   async set(entity: string, change: OptionsOf<"entities.set", "entity">): Promise<Entity> {
     refuseNaN(change?.attributes, "entities.set");
     return this.#call("entities.set", { ...change, entity });
+  }
+
+  /** Renames it, or changes its type, aliases or attributes. */
+  async update(entity: string, change: OptionsOf<"entities.update", "entity">): Promise<Entity> {
+    refuseNaN(change?.attributes, "entities.update");
+    return this.#call("entities.update", { ...change, entity });
   }
 
   merge(entity: string, into: string): Promise<Entity> {

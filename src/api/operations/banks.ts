@@ -8,12 +8,14 @@ import {
   retentionShape,
 } from "../../core/bank.ts";
 import { type JsonObject, patched } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
 import { scopeShape } from "../../core/scope.ts";
 import { jsonObjectShape, scopeResult } from "../../core/shapes.ts";
 import {
   bankResult,
   changeBank,
   describeBank,
+  expectProfiles,
   listBanks,
   listScopes,
   openBank,
@@ -52,6 +54,8 @@ export const bankOperations = {
     access: "admin",
     input: z.strictObject({
       profiles: z.record(profileIdShape, profileConfigShape.nullable()).optional(),
+      /** The schemas as they were read, or null for an id that must be free. If one differs, it is a `conflict`. */
+      expectedProfiles: z.record(profileIdShape, profileConfigShape.nullable()).optional(),
       learning: resettable(learningShape),
       learningByScope: bankConfigShape.shape.learningByScope.unwrap().optional(),
       flush: resettable(flushShape),
@@ -59,9 +63,10 @@ export const bankOperations = {
       metadata: jsonObjectShape.optional(),
     }),
     output: bankResult.shape.config,
-    async run(ref, { learningByScope, ...sections }) {
+    async run(ref, { learningByScope, expectedProfiles = {}, ...sections }) {
       const patches = Object.entries(JSON.parse(JSON.stringify(sections))) as [keyof typeof sections, JsonObject][];
       const row = await changeBank(ref, (config) => {
+        expectProfiles(config, expectedProfiles);
         const changed = patches.map(([name, patch]) => [name, patched(config[name] as JsonObject, patch)]);
         return {
           config: {
@@ -80,6 +85,8 @@ export const bankOperations = {
     input: z.strictObject({
       /** Only scopes that have these keys and values. */
       containing: scopeShape.optional(),
+      /** Only scopes with this in a value, in any case. `key=part` looks under one key, and commas join several. */
+      matching: z.string().max(limits.scopeBytes).optional(),
       /** The default is all. */
       limit: z.int().min(1).optional(),
       /** The last scope of the page before. */

@@ -7,7 +7,8 @@ import { comparable, foldAccents } from "../../core/text.ts";
 import { memoriesWhere } from "../../store/memories.ts";
 import type { ScopeView } from "../../store/view.ts";
 
-const nameKey = (name: string) => foldAccents(comparable(name));
+/** Two names are the same name when this is equal. */
+export const nameKey = (name: string) => foldAccents(comparable(name));
 const unspacedScript =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
@@ -26,6 +27,7 @@ function mentions(text: string, name: string): boolean {
 export class Directory {
   readonly #names: Map<string, string[]>;
   readonly #mergedInto: Map<string, string>;
+  #byName: Map<string, string> | undefined;
 
   private constructor(names: Map<string, string[]>, mergedInto: Map<string, string>) {
     this.#names = names;
@@ -52,8 +54,17 @@ export class Directory {
 
   /** The very entity that bears the name, merged or not, so that undoing a merge parts their claims again. */
   named(name: string): string | undefined {
-    const key = nameKey(name);
-    return [...this.#names].find(([, names]) => names.some((known) => nameKey(known) === key))?.[0];
+    // Reversed, so that the oldest bearer of a name keeps it.
+    this.#byName ??= new Map(
+      [...this.#names].reverse().flatMap(([id, names]) => names.map((known) => [nameKey(known), id] as const)),
+    );
+    return this.#byName.get(nameKey(name));
+  }
+
+  /** The entity that a caller means. The user goes by the name that lists show, unless another entity has it. */
+  find(idOrName: string): string | undefined {
+    if (this.has(idOrName)) return idOrName;
+    return this.named(idOrName) ?? (/^(the )?user$/.test(nameKey(idOrName)) ? selfEntity : undefined);
   }
 
   namedIn(text: string): string[] {
@@ -79,8 +90,12 @@ export class Directory {
     return into !== undefined && this.has(into) ? this.root(into) : id;
   }
 
-  roots(): string[] {
-    return unique([selfEntity, ...this.#names.keys()].map((id) => this.root(id)));
+  /** The entities that are not merged into another: the user, then oldest first. */
+  roots(after?: string): string[] {
+    const ids = unique([selfEntity, ...this.#names.keys()]);
+    return ids
+      .slice(after === undefined ? 0 : ids.indexOf(this.require(after)) + 1)
+      .filter((id) => this.root(id) === id);
   }
 
   members(root: string): string[] {
@@ -94,5 +109,5 @@ export class Directory {
 }
 
 export function resolveEntity(directory: Directory, idOrName: string): string {
-  return directory.has(idOrName) ? idOrName : directory.require(directory.named(idOrName) ?? idOrName);
+  return directory.require(directory.find(idOrName) ?? idOrName);
 }
