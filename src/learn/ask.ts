@@ -23,9 +23,9 @@ export function spareTokens(model: Model, prompt: Prompt): number {
   return Math.floor(model.contextTokens * 0.9) - sizeOf(prompt);
 }
 
-/** How much input fits beside the prompt's fixed part, leaving as much for the reply. */
-export function roomFor(model: Model, fixed: Prompt): number {
-  return Math.min(longestInput, Math.floor(spareTokens(model, fixed) / 2));
+/** How much input fits beside the prompt's fixed part, leaving the rest for what is known and for the reply. */
+export function roomFor(model: Model, fixed: Prompt, share = 0.5): number {
+  return Math.min(longestInput, Math.floor(spareTokens(model, fixed) * share));
 }
 
 /** The first items, as many as fit in `budget` tokens. */

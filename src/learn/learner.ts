@@ -1,8 +1,8 @@
 import type { Rejection } from "../core/memory.ts";
 import type { Asker } from "./ask.ts";
-import type { Excerpt } from "./ground/evidence.ts";
 import type { Findings } from "./ground/findings.ts";
 import type { FieldState } from "./ground/profile.ts";
+import type { Excerpt } from "./ground/quotes.ts";
 import type { LearnInput } from "./input.ts";
 import type { Passage } from "./passages.ts";
 import type { Answer, Question } from "./prompts/consolidate.ts";

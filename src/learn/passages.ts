@@ -1,3 +1,4 @@
+import { dataUrlSpans } from "../core/data-url.ts";
 import type { SourceEvent } from "../core/proposal.ts";
 import { recalledSpans } from "../core/recalled.ts";
 import { countTokens } from "../core/tokens.ts";
@@ -23,14 +24,19 @@ export function isSpeech({ type, role }: SourceEvent): boolean {
 
 export const isCall = ({ event }: Passage) => event.type === "tool_call" && event.role !== "tool";
 
-/** The events' own words, without the recalled blocks inside them. */
+/** The events' own words, without the recalled blocks inside them, and with a placeholder for each data URL. */
 export function passagesOf(events: SourceEvent[], fresh = true): Passage[] {
   return events.flatMap((event) => {
     const { text } = event;
-    const blocks = recalledSpans(text);
-    return [...blocks, { start: text.length }].flatMap(({ start: end }, index) =>
-      slice({ event, start: 0, text, fresh }, { start: blocks[index - 1]?.end ?? 0, end }),
-    );
+    const gaps: (Span & { placeholder?: string })[] = [...recalledSpans(text), ...dataUrlSpans(text)];
+    const passages: Passage[] = [];
+    let from = 0;
+    for (const { start, end, placeholder } of gaps.sort((a, b) => a.start - b.start)) {
+      if (start >= from) passages.push(...slice({ event, start: 0, text, fresh }, { start: from, end: start }));
+      if (start >= from && placeholder) passages.push({ event, start, text: placeholder, fresh });
+      from = Math.max(from, end);
+    }
+    return [...passages, ...slice({ event, start: 0, text, fresh }, { start: from, end: text.length })];
   });
 }
 

@@ -2,7 +2,7 @@ import type { Rejection } from "../core/memory.ts";
 import type { Learned, Quote, SourceEvent } from "../core/proposal.ts";
 import { comparable } from "../core/text.ts";
 import { type Asker, roomFor, windowTooSmall } from "./ask.ts";
-import { quotesOf, whole } from "./ground/evidence.ts";
+import { quotesOf, whole } from "./ground/quotes.ts";
 import type { Learner, Point } from "./learner.ts";
 import { isSpeech, type Passage, passagesOf, windowsOf } from "./passages.ts";
 import { procedurePrompt, summarizePrompt } from "./prompts/sessions.ts";

@@ -2,12 +2,18 @@ import { untilAborted } from "../core/abort.ts";
 import type { ClaimOp } from "../core/claim.ts";
 import type { Model, ModelRequest } from "../core/contracts.ts";
 import { IngatError, throwIfAborted } from "../core/errors.ts";
-import type { Json, JsonObject } from "../core/json.ts";
+import { isJsonObject, type Json, type JsonObject, plainText } from "../core/json.ts";
 import type { EntityType } from "../core/memory.ts";
+import type { FactAttribute } from "../core/proposal.ts";
 import { comparable } from "../core/text.ts";
 import { countTokens } from "../core/tokens.ts";
+import { sharedWords } from "../learn/language/compare.ts";
+import { withDatesWritten } from "../learn/language/dates.ts";
+import { isPartOf } from "../learn/language/source.ts";
+import { languageOf } from "../learn/language/words.ts";
 import type { Question } from "../learn/prompts/consolidate.ts";
 import type { ShownMessage } from "../learn/prompts/shared.ts";
+import { isPlainlySaid, turnsOf } from "./scripted-judge.ts";
 
 interface Quoted {
   /** The words cited, from one turn or several. Default: the whole event that the rule matched. */
@@ -23,6 +29,18 @@ interface ScriptedFact extends Quoted {
   repeats?: string;
   /** Part of a known fact to retire. Leave `text` out to store nothing in its place. */
   retires?: string;
+  /** Whether `retires` is a request to forget. Default: whether the event says "forget", in one of a few languages. */
+  forget?: boolean;
+  /** What still holds of the fact that this one replaces or retires. */
+  keeps?: string;
+  /** Part of a known fact that this one takes words from. Names, numbers and long words are found without it. */
+  uses?: string;
+  standing?: boolean;
+  cues?: string[];
+  happenedOn?: string;
+  endsOn?: string;
+  /** A null entity is the user. */
+  attributes?: FactAttribute[];
 }
 
 /** What the model answers for each new event that matches `when`. */
@@ -34,9 +52,9 @@ export interface ScriptedRule {
   profiles?: Record<string, Record<string, Json>>;
   /** Changes to profiles with their own operation or quote. */
   fields?: (Quoted & { profile: string; field: string; op?: ClaimOp; value?: Json })[];
-  /** A null name is the user. */
+  /** A null name is the user. Each attribute belongs to the fact of this rule that says most of it, if the rule has any. */
   entities?: (Quoted & { name: string | null; type?: EntityType; aliases?: string[]; attributes?: JsonObject })[];
-  /** Whether the model, asked again, stands by a value that is inferred or in doubt. Default false. */
+  /** The second look's answer on this event's claims. Default: yes for what the event plainly states, and else no. */
   confirms?: boolean;
   /** Points for the session's summary. When no rule gives any, the first five turns are the points. */
   summary?: (string | (Quoted & { text: string }))[];
@@ -103,12 +121,24 @@ function matches({ when }: ScriptedRule, text: string): boolean {
   return typeof when === "string" ? text.includes(when) : text.search(when) >= 0;
 }
 
+interface Input {
+  messages?: ShownMessage[];
+  known?: Record<string, string>;
+  items?: Question[];
+  points?: { n: number }[];
+  tasks?: { n: number; name: string; when: string }[];
+}
+
 function answer(rules: ScriptedRule[], request: ModelRequest): string {
-  const input: { messages?: ShownMessage[]; items?: Question[]; points?: { n: number }[] } = JSON.parse(
-    request.messages.at(-1)?.content ?? "{}",
-  );
-  if (input.items)
-    return JSON.stringify({ answers: input.items.map((item, index) => ({ n: index + 1, ...verdict(rules, item) })) });
+  const input: Input = JSON.parse(request.messages.at(-1)?.content ?? "{}");
+  if (input.items) {
+    let said: string[] | undefined;
+    const answers = input.items.map((item, index) => {
+      said = item.said ?? said;
+      return { n: index + 1, ...verdict(rules, { ...item, said }) };
+    });
+    return JSON.stringify({ answers });
+  }
   if (input.points) return JSON.stringify({ keep: input.points.slice(-5).map(({ n }) => n) });
   const messages = (input.messages ?? []).filter(({ old }) => !old);
   const matched = messages.flatMap((message) =>
@@ -119,7 +149,16 @@ function answer(rules: ScriptedRule[], request: ModelRequest): string {
     if (rule.reply !== undefined) return rule.reply;
   }
   if (request.task === "summarize") return JSON.stringify(summary(matched, messages));
-  return JSON.stringify(request.task === "procedure" ? procedure(matched, messages) : extraction(matched));
+  if (request.task === "procedure") return JSON.stringify(procedure(matched, messages));
+  if (request.task === "same-task") {
+    const { name, when } = procedure(matched, messages);
+    return JSON.stringify({ same: input.tasks?.find((task) => has(name, task.name) || has(when, task.when))?.n ?? 0 });
+  }
+  const asked = isJsonObject(request.schema?.properties) ? Object.keys(request.schema.properties) : [];
+  const lists = Object.entries(
+    extraction(rules, matched, input.known ?? {}, !request.schema || asked.includes("facts")),
+  );
+  return JSON.stringify(Object.fromEntries(lists.filter(([key, list]) => asked.includes(key) || list.length > 0)));
 }
 
 function cited<Item extends Quoted>({ quote, ...item }: Item, { n, text }: ShownMessage) {
@@ -130,49 +169,148 @@ function factsOf(rule: ScriptedRule): ScriptedFact[] {
   return (rule.facts ?? []).map((fact) => (typeof fact === "string" ? { text: fact } : fact));
 }
 
-function extraction(matched: Match[]) {
-  const each = (items: (rule: ScriptedRule) => (Quoted & object)[]) =>
-    matched.flatMap(({ rule, message }) => items(rule).map((item) => cited(item, message)));
+const forgetting = /forget|oubli|lupakan|vergiss|olvid|esque[cç]|dimentica|vergeet|zapomnij|забуд|unut|忘|잊/i;
+
+function has(text: string, part: string | undefined): boolean {
+  return part !== undefined && comparable(text).includes(comparable(part));
+}
+
+/** Whether a shown fact is a rule's, although code may have written a date into it. */
+function isFact({ text }: ScriptedFact, shown: string): boolean {
+  const undated = (words: string) =>
+    comparable(words)
+      .replace(/ ?(\b(on|in) )?\d{4}(-\d\d){0,2}/g, "")
+      .trim();
+  if (text === undefined) return false;
+  const dated = withDatesWritten(text, { ms: 0, offset: 0 }, languageOf(text));
+  return text.trim() === shown || (dated !== text && undated(dated) === undated(shown));
+}
+
+function isLinked(rules: ScriptedRule[], link: "replaces" | "repeats", fact: string, other: string): boolean {
+  return rules
+    .flatMap(factsOf)
+    .some((one) => (isFact(one, fact) && has(other, one[link])) || (isFact(one, other) && has(fact, one[link])));
+}
+
+/** A rule may list, beside a change, the half of the old fact that still holds. The event does not say it. */
+function isRest({ text }: ScriptedFact, rule: ScriptedRule, old: string, said: string): boolean {
+  const changed = factsOf(rule).some(({ replaces, retires }) => has(old, replaces) || has(old, retires));
+  return changed && text !== undefined && isPartOf(text, old) && sharedWords(text, said) < sharedWords(text, old);
+}
+
+function attributesOf({ entities = [] }: ScriptedRule): (FactAttribute & Quoted)[] {
+  return entities.flatMap(({ name: entity, type, aliases = [], attributes = {}, quote }) =>
+    [...Object.entries(attributes), ...aliases.map((alias) => ["alias", alias] as const)].map(([key, value]) => ({
+      entity,
+      type,
+      key,
+      value,
+      quote,
+    })),
+  );
+}
+
+function extraction(rules: ScriptedRule[], matched: Match[], known: Record<string, string>, wantsFacts: boolean) {
+  const each = (items: (rule: ScriptedRule, said: string) => (Quoted & object)[]) =>
+    matched.flatMap(({ rule, message }) => items(rule, message.text).map((item) => cited(item, message)));
+  const ids = (test: (text: string) => boolean) =>
+    Object.entries(known).flatMap(([id, text]) => (test(text) ? [Number(id)] : []));
+  const stated = (rule: ScriptedRule, said: string) =>
+    factsOf(rule).filter(
+      (fact) => wantsFacts && fact.text !== undefined && ids((old) => isRest(fact, rule, old, said)).length === 0,
+    );
+  const written = ({ entity, type = "other", key, value }: FactAttribute) => ({
+    entity: entity ?? "user",
+    type,
+    key,
+    value,
+  });
+  const asText = (value: Json): Json =>
+    Array.isArray(value) ? value.map(asText) : isJsonObject(value) ? JSON.stringify(value) : (value ?? "");
   return {
-    facts: each((rule) =>
-      factsOf(rule).flatMap(({ text, topics, quote }) => (text === undefined ? [] : [{ text, topics, quote }])),
+    facts: each((rule, said) => {
+      const facts = stated(rule, said);
+      const owner = ({ entity, value }: FactAttribute) => {
+        const overlap = ({ text = "" }: ScriptedFact) =>
+          2 * sharedWords(plainText(value), text) + sharedWords(entity ?? "", text);
+        return facts.toSorted((a, b) => overlap(b) - overlap(a))[0];
+      };
+      return facts.map((fact) => {
+        const { text = "", topics = [], quote, happenedOn = "", endsOn = "", standing = false, cues = [] } = fact;
+        const attributes = [...(fact.attributes ?? []), ...attributesOf(rule).filter((one) => owner(one) === fact)];
+        return {
+          quote,
+          text,
+          topics,
+          on: happenedOn,
+          until: endsOn,
+          standing,
+          cues,
+          changes: ids(
+            (old) => isLinked(rules, "replaces", text.trim(), old) || isLinked(rules, "repeats", text.trim(), old),
+          ),
+          uses: ids((old) => has(old, fact.uses)),
+          attributes: attributes.map(written),
+        };
+      });
+    }),
+    retractions: each((rule, said) =>
+      factsOf(rule).flatMap(({ retires, quote, forget = forgetting.test(said) }) =>
+        retires ? [{ text: retires, quote, forget, changes: ids((old) => has(old, retires)) }] : [],
+      ),
     ),
-    retractions: each((rule) =>
-      factsOf(rule).flatMap(({ retires, quote }) => (retires ? [{ text: retires, quote }] : [])),
+    attributes: each((rule, said) =>
+      stated(rule, said).length > 0 ? [] : attributesOf(rule).map((one) => ({ ...written(one), quote: one.quote })),
     ),
-    entities: each(({ entities = [] }) =>
-      entities.map(({ attributes = {}, ...entity }) => ({
-        ...entity,
-        attributes: Object.entries(attributes).map(([key, value]) => ({ key, value })),
+    profile: each(({ profiles = {}, fields = [] }, said) =>
+      [
+        ...Object.entries(profiles).flatMap(([profile, values]) =>
+          Object.entries(values).map(([field, value]) => ({ profile, field, value, op: undefined, quote: undefined })),
+        ),
+        ...fields,
+      ].map(({ profile, field, op = "add", value = null, quote }) => ({
+        field: `${profile}.${field}`,
+        op: op === "clear" && forgetting.test(said) ? "forget" : op,
+        value: asText(value),
+        quote,
       })),
     ),
-    profile: each(({ profiles = {}, fields = [] }) => [
-      ...Object.entries(profiles).flatMap(([profile, values]) =>
-        Object.entries(values).map(([field, value]) => ({ field: `${profile}.${field}`, value, quote: undefined })),
-      ),
-      ...fields.map(({ profile, field, ...change }) => ({ field: `${profile}.${field}`, ...change })),
-    ]),
   };
 }
 
-function verdict(rules: ScriptedRule[], { fact = "", retraction, said = [], known = [] }: Question) {
-  const has = (text: string, part: string | undefined) =>
-    part !== undefined && comparable(text).includes(comparable(part));
-  const facts = rules.flatMap(factsOf);
-  const linked = (link: "replaces" | "repeats", other: string) =>
-    facts.some(
-      ({ text = "", [link]: part }) =>
-        (text.trim() === fact && has(other, part)) || (text.trim() === other && has(fact, part)),
-    );
-  const conflicts = known.filter(({ text }) => (retraction ? has(text, retraction) : linked("replaces", text)));
-  const same = known.filter(
-    (other) => !retraction && !conflicts.includes(other) && (other.similar || linked("repeats", other.text)),
+function verdict(rules: ScriptedRule[], question: Question) {
+  const { fact = "", retraction, known = [] } = question;
+  const conflicts = known.filter(({ text }) =>
+    retraction ? has(text, retraction) : isLinked(rules, "replaces", fact, text),
   );
-  const lines = said.map((line) => line.slice(line.indexOf(": ") + 2));
+  const same = known.filter(
+    (other) =>
+      !retraction && !conflicts.includes(other) && (other.similar || isLinked(rules, "repeats", fact, other.text)),
+  );
+  const lines = turnsOf(question).flatMap(({ text }, index) =>
+    question.said?.[index]?.startsWith("known") ? [] : text,
+  );
+  const keep = conflicts.flatMap(({ id, text, newer }) => {
+    const [old, said] = newer ? [fact, text] : [text, lines.join("\n")];
+    const rests = rules.flatMap((rule) =>
+      factsOf(rule).flatMap((one) => {
+        if (has(old, one.replaces) || has(old, one.retires))
+          return (!retraction && !isFact(one, newer ? text : fact) ? [] : one.keeps) ?? [];
+        return matches(rule, said) && isRest(one, rule, old, said) ? (one.text ?? []) : [];
+      }),
+    );
+    return rests.slice(0, 1).map((rest) => ({ id, text: rest }));
+  });
+  const deciding = rules.filter(
+    (rule) => rule.confirms !== undefined && [...lines, lines.join(" ")].some((line) => matches(rule, line)),
+  );
   return {
-    confirmed: rules.some((rule) => rule.confirms && [...lines, lines.join(" ")].some((line) => matches(rule, line))),
+    confirmed:
+      deciding.length > 0 ? deciding.some(({ confirms }) => confirms) : Boolean(retraction) || isPlainlySaid(question),
+    wrong: [],
     same: same.map(({ id }) => id),
     conflicts: conflicts.map(({ id }) => id),
+    keep,
   };
 }
 

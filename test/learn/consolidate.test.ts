@@ -12,9 +12,9 @@ async function against(known, said, link = {}, options = {}) {
   };
 }
 
-test("a first fact and an exact repeat each take one call", async () => {
-  expect(await against([], "I enjoy durian")).toEqual({ calls: 1, claims: ["set new"] });
-  expect(await against(["i enjoy durian."], "I enjoy durian")).toEqual({ calls: 1, claims: ["restates f1"] });
+test("a first fact and an exact repeat each take two calls, of which the second is the second look", async () => {
+  expect(await against([], "I enjoy durian")).toEqual({ calls: 2, claims: ["set new"] });
+  expect(await against(["i enjoy durian."], "I enjoy durian")).toEqual({ calls: 2, claims: ["restates f1"] });
 });
 
 test.each([
@@ -51,7 +51,7 @@ test.each([
   expect(claims).toEqual([claim]);
 });
 
-test("near twins with different names stay apart", async () => {
+test("near duplicates with different names stay apart", async () => {
   expect((await against(["I met Ana"], "I met Ani", {}, { similarity: 0.99 })).claims).toEqual(["set new"]);
 });
 
@@ -66,7 +66,7 @@ test("a contradiction within one batch follows the fact before it", async () => 
 
 test("without consolidation every fact is new", async () => {
   expect(await against(["I live in Lyon"], "I live in Nice", { replaces: "Lyon" }, { consolidate: false })).toEqual({
-    calls: 1,
+    calls: 2,
     claims: ["set new"],
   });
 });

@@ -9,7 +9,7 @@ const person = {
     name: text,
     job: text,
     pets: { type: "array", items: text },
-    notes: { type: "string", maxLength: 100 },
+    notes: { type: "string", description: "A comma-separated list", maxLength: 100 },
     tier: { type: "string", readOnly: true },
   },
 };

@@ -59,24 +59,23 @@ describe("a fact", () => {
     ["I have two cats", "I have one cat", /"one"/],
     ["I am twenty-two", "I am 20", /"20"/],
     ["I owe 2 million", "I owe 2", /"2"/],
-    ["I am not thirty-two", "I am 32", /denies it/],
-    ["My balance is -50", "My balance is 50", /sign/],
+    ["I am not thirty-two", "I am 32", /second look/],
+    ["My balance is -50", "My balance is 50", /"50"/],
     ["My code is 0042", "My code is 42", /"42"/],
-    ["Ich wohne in Leipzig", "Ich wohnte in Leipzig", /"wohnte"/],
     ["My code is 12-34", "My code is 34-12", /"34-12"/],
-    ["I want a kayak", "I have a kayak", /wishes/],
-    ["I met Maria", "I met Marie", /"Marie"/],
+    ["I want a kayak", "I have a kayak", /second look/],
+    ["I met Maria", "I met Marie", /second look/],
     ["I write C", "I write C++", /"C\+\+"/],
-    ["I am not a pilot", { text: "I am a pilot", quote: "a pilot" }, /denies it/],
-    ["Je ne suis pas pilote", "Je suis pilote", /denies it/],
-    ["Saya bukan pilot", "Saya pilot", /denies it/],
-    ["I hate durian", "I love durian", /denies it/],
-    ["I eat meat", "I do not eat meat", /denies what/],
-    ["If I were a pilot I would fly", "I am a pilot", /supposes/],
-    ["I used to live in Lyon", "I live in Lyon", /past/],
-    ["My brother is a pilot", "I am a pilot", /someone else/],
-    ["Kakak saya pilot", "Saya pilot", /someone else/],
-    ["Mon frère est pilote", "Je suis pilote", /someone else/],
+    ["I am not a pilot", { text: "I am a pilot", quote: "a pilot" }, /second look/],
+    ["Je ne suis pas pilote", "Je suis pilote", /second look/],
+    ["Saya bukan pilot", "Saya pilot", /second look/],
+    ["I hate durian", "I love durian", /second look/],
+    ["I eat meat", "I do not eat meat", /second look/],
+    ["If I were a pilot I would fly", "I am a pilot", /second look/],
+    ["I used to live in Lyon", "I live in Lyon", /second look/],
+    ["My brother is a pilot", "I am a pilot", /second look/],
+    ["Kakak saya pilot", "Saya pilot", /second look/],
+    ["Mon frère est pilote", "Je suis pilote", /second look/],
     ["Saya tinggal di Bogor", "I live in Bogor", /does not say/],
     ["Saya tinggal di Bogor", { text: "Saya tinggal di Bogor", quote: "I live in Bogor" }, /not in the conversation/],
   ])("is rejected when %j is turned into %j", async (said, fact, reason) => {
@@ -87,7 +86,7 @@ describe("a fact", () => {
 
   test("in a language with no stemmer may inflect a word, if the model confirms it", async () => {
     const said = { text: "Ich wohne in Leipzig", speaker: "Jonas" };
-    const facts = ["Jonas wohnt in Leipzig", "Jonas arbeitet in Leipzig"];
+    const facts = ["Jonas wohnt in Leipzig", "Jonas wohnt in Dresden"];
     expect((await learnFrom([said], [{ when: "", facts, confirms: true }])).kept).toEqual(["Jonas wohnt in Leipzig"]);
   });
 

@@ -59,12 +59,27 @@ describe("reading a reply", () => {
     const any = fc.oneof(word, word, fc.jsonValue({ maxDepth: 2 }));
     const quotes = fc.oneof(fc.constant([said]), fc.constant([said]), fc.array(fc.record({ n: any, text: any })), any);
     const item = fc.record(
-      { quotes, text: any, field: word, op: word, value: any, name: any, attributes: any, aliases: any },
+      {
+        quotes,
+        text: any,
+        field: word,
+        op: word,
+        value: any,
+        entity: any,
+        key: word,
+        attributes: any,
+        on: any,
+        until: any,
+        cues: any,
+        changes: any,
+        uses: any,
+        standing: any,
+      },
       { requiredKeys: ["quotes"] },
     );
     const list = fc.oneof({ weight: 9, arbitrary: fc.array(item, { maxLength: 4 }) }, any);
     const shaped = fc
-      .record({ facts: list, retractions: list, entities: list, profile: list, answers: list })
+      .record({ facts: list, retractions: list, attributes: list, profile: list })
       .map((reply) => JSON.stringify(reply));
     const damaged = fc
       .tuple(shaped, fc.nat(400), fc.string())
@@ -73,7 +88,10 @@ describe("reading a reply", () => {
     let kept = 0;
     await fc.assert(
       fc.asyncProperty(fc.oneof(shaped, shaped, damaged, fc.string({ unit: "binary" })), async (reply) => {
-        const result = await learnFrom([said], () => reply, { fields }).catch((error) => error);
+        const result = await learnFrom([said], [{ when: "", reply, confirms: true }], {
+          fields,
+          facts: ["I swim"],
+        }).catch((error) => error);
         if (result instanceof Error)
           return void expect(result).toSatisfy(
             (error) => error instanceof IngatError && error.code === "bad_model_reply",

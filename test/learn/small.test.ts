@@ -66,6 +66,12 @@ describe("a profile filled by a small model", () => {
     expect(await profileFrom(said, { fill })).toEqual(expected),
   );
 
+  test("takes a term that the model overlooked, and an option in the plural", async () => {
+    const turns = ["Can you help me tune an EWI?", "Any advice for singles that play Theremin?"];
+    expect(await profileFrom(turns)).toEqual({ instruments: ["EWI", "Theremin"], marital_status: "single" });
+    expect(await profileFrom(turns[0], { check: { answer: "no" } })).toEqual({});
+  });
+
   test("drops what the model will not confirm", async () => {
     expect(await profileFrom("Is Oslo cold?", { fill: { venue: "Oslo" }, check: { answer: "no" } })).toEqual({});
   });
@@ -102,8 +108,12 @@ describe("facts chosen by a small model", () => {
   });
 
   test("are the user's own clauses, and a relative is an entity", async () => {
-    const { kept } = await learnFrom(["I keep bees, but my sister Dewi is a surgeon. Is honey sweet?"], gullible());
-    expect(kept).toEqual(["I keep bees", "sister", "surgeon", "my sister Dewi is a surgeon"]);
+    const { kept, proposals } = await learnFrom(
+      ["I keep bees, but my sister Dewi is a surgeon. Is honey sweet?"],
+      gullible(),
+    );
+    expect(kept).toEqual(["I keep bees", "my sister Dewi is a surgeon"]);
+    expect(proposals[1].attributes).toMatchObject(["sister", "surgeon"].map((value) => ({ entity: "Dewi", value })));
   });
 
   test.each([

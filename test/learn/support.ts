@@ -28,8 +28,8 @@ export async function learnFrom(
     consolidate: true,
     verbatim: false,
     known: {
-      factsLike: async () =>
-        facts.map((text, index) => ({ id: `f${index + 1}`, text, saidAt: 0, similarity, earlier: [] })),
+      factsLike: async (_, limit) =>
+        facts.slice(0, limit).map((text, index) => ({ id: `f${index + 1}`, text, saidAt: 0, similarity, earlier: [] })),
       retired: [],
       entitiesIn: async () => [],
     },

@@ -13,14 +13,14 @@ const described = (count) =>
 const sizeOf = ({ messages }) => countTokens(messages.map(({ content }) => content).join("\n"));
 const badge = [{ when: "my badge is K-77", facts: [{ text: "My badge is K-77", quote: "my badge is K-77" }] }];
 
-test("a pass is one call whose fixed text comes first and is under 1,500 tokens", async () => {
+test("a pass with no claim is one call, whose fixed text comes first and is under 1,700 tokens", async () => {
   const [one, other] = await Promise.all([
     learnFrom(["Hi"], [], { fields: described(5) }),
     learnFrom([{ text: "Salut", time: "2020-01-01" }], [], { fields: described(5), values: { field_0: "x" } }),
   ]);
   expect(one.model.calls).toHaveLength(1);
   const [request] = one.model.calls;
-  expect(sizeOf(request) + countTokens(JSON.stringify(request.schema))).toBeLessThan(1500);
+  expect(sizeOf(request) + countTokens(JSON.stringify(request.schema))).toBeLessThan(1700);
   expect(request.messages[0]).toEqual(other.model.calls[0].messages[0]);
 });
 

@@ -1,20 +1,22 @@
 import { z } from "zod";
 import type { Rejection } from "../../core/memory.ts";
 import { type Asker, ask, spareTokens } from "../ask.ts";
-import { citationsShape } from "../ground/evidence.ts";
+import { isoDate, isPlausible } from "../ground/dates.ts";
 import { refused } from "../ground/findings.ts";
-import { Evidence } from "../ground/support.ts";
+import { citationsShape } from "../ground/quotes.ts";
 import { spoken } from "../ground/values.ts";
-import { backs, contentWords, readWords } from "../language/words.ts";
+import { dayOf, withDatesWritten, withWeekday } from "../language/dates.ts";
+import { backs, contentWords, languageOf, readWords } from "../language/words.ts";
 import type { Learner, Outline, Point } from "../learner.ts";
 import { isCall, type Passage, windowsOf } from "../passages.ts";
 import { choosePrompt, procedurePrompt, summarizePrompt } from "../prompts/sessions.ts";
 import { badReply, listIn, readReply } from "../reply.ts";
+import { Checks } from "./checks.ts";
 import { extract } from "./extract.ts";
-import { judge } from "./judge.ts";
+import { judge, unconfirmed } from "./judge.ts";
 
 export const generalLearner: Learner = {
-  versions: { summary: "summarize/1", procedure: "procedure/1" },
+  versions: { summary: "summarize/2", procedure: "procedure/1" },
   window: Infinity,
   extract,
   judge,
@@ -25,30 +27,33 @@ export const generalLearner: Learner = {
 
 const pointShape = z.object({ quotes: citationsShape, text: z.string().trim().max(2000) });
 
-/** Keeps the points that their quotes support, and asks the model about the doubtful ones. */
+/** Keeps the points that their quotes support. All but those copied as said get a second look. */
 async function findPoints(asker: Asker, window: Passage[]) {
   const reply = readReply(await ask(asker, summarizePrompt(window)), ["points"]);
   const proposed = z.array(pointShape).safeParse(listIn(reply, "points")).data;
   if (!proposed) throw badReply("has a point without its text or its quotes");
-  const readings = proposed.map(({ text, quotes }) => {
-    const found = Evidence.find(quotes, window, true);
-    const evidence = found instanceof Evidence ? found : undefined;
-    const fault = found instanceof Evidence ? found.fault(text, { as: "statement" }) : found;
-    return { text, quote: quotes[0]?.text, evidence, fault };
-  });
-  const doubtful = readings.filter(({ fault }) => fault?.doubt);
-  const answers = await judge(
-    asker,
-    doubtful.map(({ text, evidence }) => ({ claim: text, said: evidence?.lines })),
-  );
-  const points: Point[] = [];
   const rejected: Rejection[] = [];
-  for (const reading of readings) {
-    const { text, quote, evidence, fault } = reading;
-    if (fault && !answers[doubtful.indexOf(reading)]?.confirmed)
-      rejected.push(...refused("summary", text, fault.reason, quote).rejected);
-    else if (evidence) points.push({ text, excerpts: evidence.excerpts });
-  }
+  const passed = proposed.flatMap(({ text: written, quotes }) => {
+    const refuse = (reason: string) => {
+      rejected.push(...refused("summary", written, reason, quotes[0]?.text).rejected);
+      return [];
+    };
+    const checks = Checks.find(quotes, window, true);
+    if (!(checks instanceof Checks)) return refuse(checks.reason);
+    const text = withDatesWritten(written, checks.time, languageOf(written));
+    const dates = text.match(isoDate)?.filter((date) => isPlausible(date, checks));
+    const fault = checks.fault(text, { as: "statement", dates });
+    if (fault && !fault.doubt) return refuse(fault.reason);
+    const copied = checks.text.includes(written) && !fault;
+    const today = dates && withWeekday(dayOf(checks.time));
+    const question = copied ? undefined : { point: text, today, said: checks.lines };
+    return [{ text, excerpts: checks.excerpts, question, refuse: () => refuse(fault?.reason ?? unconfirmed) }];
+  });
+  const questions = passed.flatMap(({ question }) => question ?? []);
+  const answers = await judge(asker, questions);
+  const points = passed.flatMap(({ text, excerpts, question, refuse }): Point[] =>
+    !question || answers[questions.indexOf(question)]?.confirmed ? [{ text, excerpts }] : refuse(),
+  );
   return { points, rejected };
 }
 

@@ -1,22 +1,8 @@
-import { z } from "zod";
-import type { Quote } from "../../core/proposal.ts";
-import { foldAccents } from "../../core/text.ts";
-import { assent, inquiry, refusal } from "../language/lexicon.ts";
-import { plain, type Span, sentences, tokens } from "../language/words.ts";
+import type { ZonedTime } from "../../core/time.ts";
+import { clockTimesIn, type DatePhrase, datePhrasesIn } from "../language/dates.ts";
+import { isNear, languageOf, readWords, sentences, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
-
-/** Words that a model says it copied, and the number of the message it says they are in. */
-const citationShape = z.union([
-  z.string().transform((text) => ({ n: undefined, text })),
-  z.object({ n: z.coerce.number().optional().catch(undefined), text: z.string() }),
-]);
-export const citationsShape = z.union([z.array(citationShape), citationShape.transform((one) => [one])]);
-export type Citation = { n?: number; text: string };
-
-/** A quote that was found, with offsets in its passage. */
-export interface Excerpt extends Span {
-  passage: Passage;
-}
+import { type Excerpt, isUsers, textOf, whole, widened } from "./quotes.ts";
 
 /** Why a claim fails. A `doubt` is one that code cannot settle, so a capable model is asked. */
 export interface Fault {
@@ -24,106 +10,109 @@ export interface Fault {
   doubt?: boolean;
 }
 
-const contextLength = 240;
-
-export function textOf({ passage, start, end }: Excerpt): string {
-  return passage.text.slice(start, end);
+/** How a claim's words must have been said. */
+export interface Reading {
+  /**
+   * A `statement` is a sentence with its own subject. A `value` must be affirmed, and an `own` one
+   * must be affirmed of the user. A `mention` need only occur.
+   */
+  as: "statement" | "own" | "value" | "mention";
+  /** The name and description of the field, which may itself speak of dislikes, aims or other people. */
+  label?: string;
+  /** Dates that have been checked, and that the claim may spell out. */
+  dates?: string[];
 }
 
-export function whole(passage: Passage): Excerpt {
-  return { passage, start: 0, end: passage.text.length };
+/** Evidence that can check a claim. Each learner has its own, as strict as its model needs. */
+export interface Checker extends Evidence {
+  /** Why the quotes do not support a text, or undefined when they do. */
+  fault(claim: string, reading: Reading): Fault | undefined;
 }
 
-export function isUsers({ passage }: Excerpt): boolean {
-  return passage.event.role === "user";
-}
+/** Addresses, codes and phone numbers, whose parts mean something only in their order. */
+export const compound =
+  /^[+(]*\d+\)?(?: [\d()-]+)+$|[\w.+-]+@[\w.-]*\w|(?<![\w-])(?!\d{4}-\d\d\b)\w*\d\w*(?:[-/]\w*\d\w*)+/g;
 
-export function quotesOf(excerpts: Excerpt[]): Quote[] {
-  const quotes = excerpts.map(({ passage, start, end }) => ({
-    event: passage.event.key,
-    start: passage.start + start,
-    end: passage.start + end,
-  }));
-  return [...new Map(quotes.map((quote) => [Object.values(quote).join(), quote])).values()];
-}
+const shortMessage = 400;
+const shortAnswer = 100;
+const margin = 200;
 
-/** Finds words in a text, whatever their case, accents, spacing and punctuation. */
-export function locate(wanted: string, text: string): Span | undefined {
-  const needle = tokens(wanted);
-  const words = tokens(text);
-  const matchesAt = (index: number) => needle.every(({ form }, step) => words[index + step]?.form === form);
-  const first = needle.length ? words.findIndex((_, index) => matchesAt(index)) : -1;
-  const [from, to] = [words[first], words[first + needle.length - 1]];
-  if (!from || !to) return undefined;
-  const exact = text.indexOf(wanted.trim(), from.start - (needle[0]?.start ?? 0));
-  return exact >= 0 && exact <= from.start
-    ? { start: exact, end: exact + wanted.trim().length }
-    : { start: from.start, end: to.end };
-}
+/** The quotes behind one claim. */
+export class Evidence {
+  readonly excerpts: Excerpt[];
+  protected readonly window: Passage[];
+  protected readonly anySpeaker: boolean;
 
-/** Finds every citation in the window, or gives undefined if one is not there. */
-export function findExcerpts(citations: Citation[], window: Passage[]): Excerpt[] | undefined {
-  const rank = (passage: Passage) => Number(passage.event.role === "user") * 2 + Number(passage.fresh);
-  const likeliest = window.toReversed().sort((a, b) => rank(b) - rank(a));
-  const found = citations.map(({ n = 0, text }) => {
-    const parts = text.split(/\.{3}|…/).filter((part) => tokens(part).length > 0);
-    for (const passage of [window[n - 1] ?? [], likeliest].flat()) {
-      const spans = [locate(text, passage.text)];
-      const pieces = spans[0] ? spans : parts.map((part) => locate(part, passage.text));
-      if (pieces.length && pieces.every((span) => span !== undefined))
-        return pieces.map((span) => ({ ...span, passage }));
-    }
-    return undefined;
-  });
-  return found.length && found.every((excerpts) => excerpts !== undefined) ? found.flat() : undefined;
-}
-
-/** The whole sentences that an excerpt touches: "a student" says little when cut from "I am not a student". */
-export function widened(excerpt: Excerpt): Excerpt {
-  const touched = sentences(excerpt.passage.text).filter(
-    ({ start, end }) => start < excerpt.end && end > excerpt.start,
-  );
-  return { ...excerpt, start: touched[0]?.start ?? excerpt.start, end: touched.at(-1)?.end ?? excerpt.end };
-}
-
-/** The user's yes to what the assistant said. Questions about the offer may come between the two. */
-export function acceptanceOf(offer: Passage, window: Passage[]): Passage | undefined {
-  const at = window.indexOf(offer);
-  const inquires = ({ text }: Passage) => inquiry.test(foldAccents(text));
-  const before = window[at - 1];
-  // "Great" after the answer to a question is thanks, not consent.
-  if (
-    before?.event.role === "user" &&
-    inquires(before) &&
-    !refusal.test(foldAccents(before.text)) &&
-    !/\?|confirm/i.test(offer.text)
-  )
-    return undefined;
-  for (const answer of window
-    .slice(at)
-    .filter(({ event }) => event.role === "user")
-    .slice(0, 3)) {
-    if (refusal.test(foldAccents(answer.text))) return undefined;
-    if (assent.test(plain(answer.text))) return answer;
-    if (!inquires(answer)) return undefined;
+  /** With `anySpeaker`, the assistant's words count like the user's, as they do in a summary. */
+  constructor(excerpts: Excerpt[], window: Passage[], anySpeaker = false) {
+    this.excerpts = [...excerpts];
+    this.window = window;
+    this.anySpeaker = anySpeaker;
   }
-  return undefined;
-}
 
-/** The line of the conversation that shows a claim best. */
-export function contextOf(excerpts: Excerpt[], claim: string): string | undefined {
-  const wanted = new Set(tokens(claim).map(({ form }) => form));
-  const lines = excerpts.map(widened).flatMap((excerpt) => {
-    const text = textOf(excerpt);
-    return sentences(text).map(({ start, end }) => {
-      const line = text.slice(start, end);
-      const hits = tokens(line).filter(({ form }) => wanted.has(form));
-      return { line, at: hits.at(-1)?.end ?? 0, score: new Set(hits.map(({ form }) => form)).size };
+  /** The quoted sentences. */
+  get text(): string {
+    return [...new Set(this.excerpts.map(widened).map(textOf))].join("\n");
+  }
+
+  /** When the newest quote was said. */
+  get time(): ZonedTime {
+    return this.excerpts.map(({ passage }) => passage.event.time).reduce((a, b) => (b.ms > a.ms ? b : a));
+  }
+
+  /**
+   * What a second look is shown, in the order said: each quote with enough around it to tell how it was meant.
+   * That is the question before a short answer, and the opening of a long message, which may say that it is pasted.
+   */
+  get lines(): string[] {
+    return this.window.flatMap((passage, index) => {
+      const quoted = this.excerpts.filter((excerpt) => excerpt.passage === passage);
+      const { role, speaker } = passage.event;
+      const line = (text: string) => [`${role}${speaker ? ` (${speaker})` : ""}: ${text.toWellFormed()}`];
+      if (quoted.length === 0) {
+        const answer = this.excerpts.find((excerpt) => excerpt.passage === this.window[index + 1]);
+        const asks = role === "assistant" && /[?？؟]$/.test(passage.text);
+        if (!asks || !answer || !isUsers(answer) || answer.passage.text.length > shortAnswer) return [];
+        return line(
+          passage.text.slice(Math.max(sentences(passage.text).at(-1)?.start ?? 0, passage.text.length - margin)),
+        );
+      }
+      if (passage.text.length <= (role === "user" ? shortMessage : margin)) return line(passage.text);
+      const opening = role === "user" ? [{ ...whole(passage), end: 1 }] : [];
+      const parts = [...opening, ...quoted.toSorted((a, b) => a.start - b.start)].map((excerpt) => {
+        const { start, end } = widened(excerpt);
+        return passage.text.slice(Math.max(start, excerpt.start - margin), Math.min(end, excerpt.end + margin));
+      });
+      return line([...new Set(parts)].join(" … "));
     });
-  });
-  const [best] = lines.sort((a, b) => b.score - a.score);
-  if (!best) return undefined;
-  const from = Math.max(0, Math.min(best.at - contextLength * 0.75, best.line.length - contextLength));
-  const to = from + contextLength;
-  return `${from > 0 ? "…" : ""}${best.line.slice(from, to).toWellFormed()}${to < best.line.length ? "…" : ""}`;
+  }
+
+  get datePhrases(): DatePhrase[] {
+    return this.excerpts.map(widened).flatMap((excerpt) => {
+      const { text, event } = excerpt.passage;
+      return datePhrasesIn(textOf(excerpt), event.time, languageOf(text));
+    });
+  }
+
+  /** Every date that the quotes can mean. */
+  get dates(): string[] {
+    return this.datePhrases.flatMap(({ readings }) => readings);
+  }
+
+  get clockTimes(): string[] {
+    return this.excerpts.map(widened).flatMap((excerpt) => clockTimesIn(textOf(excerpt), excerpt.passage.event.time));
+  }
+
+  /** Adds to the quotes the user's nearest sentence that has this name, if there is one. */
+  quoteName(name: Word): boolean {
+    const last = Math.max(...this.excerpts.map(({ passage }) => this.window.indexOf(passage)));
+    for (const passage of this.window.slice(0, last + 1).reverse()) {
+      if (passage.event.role !== "user" && !this.anySpeaker) continue;
+      const word = readWords(passage.text).findLast(
+        (said) => said.form === name.form || (said.exact && isNear(said, name)),
+      );
+      if (word) return this.excerpts.push(widened({ start: word.start, end: word.end, passage })) > 0;
+    }
+    return false;
+  }
 }

@@ -1,11 +1,11 @@
 import { applyClaim, type ClaimOp } from "../../core/claim.ts";
-import { isJsonObject, type Json } from "../../core/json.ts";
+import { isJsonObject, type Json, present } from "../../core/json.ts";
 import type { ProfileField } from "../../core/profile-schema.ts";
 import { retraction } from "../language/lexicon.ts";
 import { isNegated, plain } from "../language/words.ts";
+import type { Checker } from "./evidence.ts";
 import { draftOf, type Findings, merged, refused } from "./findings.ts";
-import type { Evidence } from "./support.ts";
-import { fitted, isEmpty, isList, labelOf, optionsOf, sift } from "./values.ts";
+import { fitted, isEmpty, isList, labelOf, sift } from "./values.ts";
 
 /** A field of one profile, with its value as it stands while a batch is learned. */
 export interface FieldState {
@@ -18,6 +18,8 @@ export interface FieldState {
 export interface FieldChange {
   op?: ClaimOp;
   value?: Json;
+  /** With `clear`: the user asked to have it forgotten. */
+  forget?: true;
 }
 
 export function pathOf({ profile, field }: FieldState): string {
@@ -25,7 +27,7 @@ export function pathOf({ profile, field }: FieldState): string {
 }
 
 /** Checks a change to a field, and applies what passes to the state. */
-export function groundField(state: FieldState, change: FieldChange, evidence: Evidence, prompt: string): Findings {
+export function groundField(state: FieldState, change: FieldChange, evidence: Checker, prompt: string): Findings {
   const { field, value: held } = state;
   const path = pathOf(state);
   if (change.op !== "clear" && isEmpty(change.value)) return merged([]);
@@ -33,15 +35,9 @@ export function groundField(state: FieldState, change: FieldChange, evidence: Ev
 
   const propose = (op: ClaimOp, fragment: Json | undefined, reason: string | undefined): Findings => {
     const target = { kind: "profile", schema: state.profile, field: field.name } as const;
-    const draft = draftOf(path, { target, op, ...(fragment !== undefined && { fragment }), prompt }, evidence);
-    const label = `The user's "${labelOf(field.name, field.schema)}"`;
-    const verb = {
-      set: "is",
-      add: "includes",
-      remove: "no longer includes",
-      clear: "is to be forgotten, or is no longer",
-    }[op];
-    if (reason) draft.doubt = { reason, claim: `${label} ${verb} ${JSON.stringify(fragment ?? held ?? "known")}` };
+    const draft = draftOf(path, { target, op, ...present({ fragment, forget: change.forget }), prompt }, evidence);
+    draft.claim = { field: labelOf(field.name, field.schema), op, value: fragment ?? held };
+    if (reason) draft.doubt = reason;
     else state.value = applyClaim(state.value, draft.proposal);
     return { drafts: [draft], rejected: [] };
   };
@@ -79,5 +75,5 @@ function operationFor(
 ): ClaimOp {
   if (isJsonObject(value)) return "add";
   if (isList(schema) || Array.isArray(value)) return asked === "set" && held !== undefined ? "set" : "add";
-  return asked === "add" && typeof value === "string" && optionsOf(schema).length === 0 ? "add" : "set";
+  return "set";
 }

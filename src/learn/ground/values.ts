@@ -1,9 +1,9 @@
 import { applyClaim, sameValue } from "../../core/claim.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
-import { backs, contentWords, isNegated, readWords } from "../language/words.ts";
+import { backs, contentWords, hasLexicon, isNegated, readWords } from "../language/words.ts";
 import { parseJson } from "../reply.ts";
-import type { Fault } from "./evidence.ts";
-import type { Evidence, Reading } from "./support.ts";
+import { isPlausible } from "./dates.ts";
+import type { Checker, Fault, Reading } from "./evidence.ts";
 
 export const inferredReason = "It is inferred, and was not confirmed.";
 
@@ -78,7 +78,7 @@ export interface Sifted {
 }
 
 /** Checks each member and leaf of a value alone, so that one invented item does not sink the true ones. */
-export function sift(value: Json, place: Place, evidence: Evidence): Sifted {
+export function sift(value: Json, place: Place, evidence: Checker): Sifted {
   const sifted: Sifted = { value: undefined, doubt: undefined, refused: [] };
   const visit = (part: Json, at: Place, splits: boolean): Json | undefined => {
     if (isEmpty(part)) return undefined;
@@ -123,7 +123,7 @@ export function sift(value: Json, place: Place, evidence: Evidence): Sifted {
 function leafFault(
   value: string | number | boolean,
   { name, schema, as }: Place,
-  evidence: Evidence,
+  evidence: Checker,
 ): Fault | undefined {
   const inferred = { reason: inferredReason, doubt: true };
   const label = labelOf(name, schema);
@@ -136,15 +136,19 @@ function leafFault(
   const [, day, clock] = /^(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d)[\d:.Z+-]*)?$/.exec(text) ?? [];
   if (day && !evidence.text.includes(text)) {
     const right = evidence.dates.includes(day) && (!clock || clock === "00:00" || evidence.clockTimes.includes(clock));
-    return right ? undefined : { reason: "Its quote does not give that date." };
+    // A date that code cannot read, as in most languages, is left to a second look.
+    const doubt = !evidence.datePhrases.some(({ sure }) => sure) && isPlausible(day, evidence);
+    return right ? undefined : { reason: "Its quote does not give that date.", doubt };
   }
   const fault = evidence.fault(chosen ? spoken(text) : text, { as, label });
   const none = value === 0 && isNegated(evidence.text);
-  return fault && !fault.doubt && (chosen || none) ? inferred : fault;
+  // So is a number, where code cannot read one in words.
+  const spelled = typeof value === "number" && !/\d/.test(evidence.text) && !hasLexicon(evidence.text);
+  return fault && !fault.doubt && (chosen || none || spelled) ? inferred : fault;
 }
 
 /** Whether the quote says a flag in the words of its name: "I don't smoke" for `smokes: false`. */
-function statesFlag(name: string, value: boolean, evidence: Evidence, as: Reading["as"]): boolean {
+function statesFlag(name: string, value: boolean, evidence: Checker, as: Reading["as"]): boolean {
   const wanted = contentWords(spoken(name));
   const said = readWords(evidence.text);
   const agrees = wanted.every((word) =>

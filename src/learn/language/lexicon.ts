@@ -73,7 +73,7 @@ const en: Lexicon = {
   unreal:
     /\b(if (?=(i|we) (were|was|had|could|ever|get|\w+ed)\b)|wish|used to|pretend|suppose|imagine|former(ly)?|ex|becom(e|ing)|(want|hope|plan|like) to be|i was an?|when i was)\b/g,
   predicate: /^(is an?|works|lives|studies|likes|loves|writes|uses|teaches|speaks)\b/,
-  past: /\b(was|were|went|came|had|did|got|met|saw|bought|left|took|began|gave|made|ran|sold|paid|won|lost|wrote|found|broke|flew|ate|quit|born|since|ago|last|(?!book|schedul|plann)\w{2,}[^e\W]ed)\b/,
+  past: /\b(was|were|went|came|had|did|got|met|saw|bought|left|took|began|gave|made|ran|sold|paid|won|lost|wrote|found|broke|flew|ate|quit|born|since|ago|last|back from|spoke|sent|told|spent|fell|drove|felt|became|brought|(?!book|schedul|plann)\w{2,}[^e\W]ed)\b/,
   numbers: list(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty`),
   tens: valued({
@@ -182,14 +182,4 @@ export const denyingVerbs = set(`dislike dislikes hate hates stopped quit droppe
 export const retraction =
   /\b(forget|delete|remove|erase|clear|anymore|sold|oubli\w+|supprim\w+|efface\w*|vendu|lupakan|hapus\w*|jual|dijual)\b/;
 
-export const change =
-  /\b(now|instead|actually|correction|changed?|moved|switched|new|maintenant|desormais|plutot|nouve\w+|sekarang|kini|ganti|pindah|ralat)\b/;
-
-export const assent =
-  /\b(yes|yeah|yep|yup|sure|ok|okay|alright|right|correct|exactly|perfect|great|good|fine|works?|confirm\w*|go ahead|do it|please do|book|reserve|take|oui|d accord|parfait|exact\w*|volontiers|tres bien|convient|ya|iya|oke|baik|boleh|betul|benar|setuju|sip|cocok|ambil)\b/;
-
-export const inquiry =
-  /(^|[.,!?] )(and )?(what|where|which|who|how|when|is|are|does|do they|tell me|quel\w*|combien|apa\w*|berapa)\b(?! about)/;
-
-export const refusal =
-  /^\W*(no|nope|nah|not|non|pas|tidak|bukan|nggak|jangan)\b|\b(other|another|else|different|autres?|lain(nya)?)\b/;
+export const correction = /\b(instead|actually|correction|sorry|meant|wrong|changed?|plutot|pardon|ganti|ralat|maaf)\b/;

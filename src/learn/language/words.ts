@@ -113,11 +113,38 @@ export function backs(said: Word, claimed: Word): boolean {
   return said.key === claimed.key && (!claimed.exact || /\d/.test(claimed.key));
 }
 
-/** Whether two words differ only as endings do, in a language that has no stemmer here: "wohne" and "wohnt". */
-export function mayInflect(said: Word, claimed: Word): boolean {
-  const stem = Math.max(said.form.length, claimed.form.length) - 2;
-  const shared = Math.max(stem, 3);
-  return !claimed.exact && claimed.form.length > 3 && said.form.slice(0, shared) === claimed.form.slice(0, shared);
+/** Whether a word may be `said` in another case or form, in any language: "Казань" for "Казани", "부산" for "부산에". */
+export function isNear(said: Word, claimed: Word): boolean {
+  if (backs(said, claimed)) return true;
+  const [ours, theirs] = [claimed.form, said.form];
+  if (/\d/.test(ours + theirs) || /[+#]$/.test(ours)) return false;
+  if (ours.length < 3) return !/[a-z]/.test(ours) && ours.length > 1 && theirs.startsWith(ours);
+  if (theirs.startsWith(ours) || (ours.length > 3 && theirs.includes(ours))) return true;
+  if (theirs.length > 3 && ours.includes(theirs)) return true;
+  const stem = Math.min(ours.length - 1, Math.max(3, Math.ceil(ours.length * 0.6)));
+  if (ours.slice(0, stem) === theirs.slice(0, stem)) return said.content;
+  // One letter of the stem may change too, as in "Київ" and "Києві".
+  const changed = [...ours].filter((letter, index) => letter !== theirs[index]).length;
+  return ours.length > 3 && changed === 1 && ours.slice(0, 2) === theirs.slice(0, 2);
+}
+
+/** Whether enough of a text's small words are in its lexicon for the lexicon to be trusted. */
+export function hasLexicon(text: string): boolean {
+  const { filler, self, mine, chatter, alike, relations } = languageOf(text);
+  const forms = tokens(text).filter(({ form }) => !/\d/.test(form));
+  const known = forms.filter(({ form }) =>
+    [filler, self, mine, chatter, alike, relations].some((words) => words.has(form)),
+  );
+  return !isGerman(text) && known.length * 5 >= forms.length * 2;
+}
+
+export function isGerman(text: string): boolean {
+  return /\b(ich|wir|und|nicht|ist|bin|habe|eine[nmr]?|(mein|kein|unser)(e[nmr]?)?|der|immer|für)\b/i.test(text);
+}
+
+export function isSmallTalk(text: string): boolean {
+  const language = languageOf(text);
+  return contentWords(text, language).every(({ form }) => language.chatter.has(form));
 }
 
 export function isNegated(text: string): boolean {

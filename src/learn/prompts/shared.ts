@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../core/json.ts";
-import { formatTime } from "../../core/time.ts";
 import type { Prompt } from "../ask.ts";
+import { dayOf, withWeekday } from "../language/dates.ts";
 import type { Passage } from "../passages.ts";
 
 export interface ShownMessage {
@@ -14,7 +14,7 @@ export interface ShownMessage {
 }
 
 export function shown(window: Passage[]): ShownMessage[] {
-  const days = window.map(({ event: { time } }) => formatTime(time.ms, time.offset).slice(0, 10));
+  const days = window.map(({ event: { time } }) => withWeekday(dayOf(time)));
   return window.map(({ event, text, fresh }, index) => ({
     n: index + 1,
     role: event.type === "tool_call" && event.role !== "tool" ? "call" : event.role,

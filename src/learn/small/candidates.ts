@@ -1,5 +1,6 @@
 import type { Json } from "../../core/json.ts";
-import { locate } from "../ground/evidence.ts";
+import { countTokens } from "../../core/tokens.ts";
+import { locate } from "../ground/quotes.ts";
 import { optionsOf, spoken } from "../ground/values.ts";
 import { lexicons } from "../language/lexicon.ts";
 import { backs, contentWords, plain, readWords, type Span, type Word } from "../language/words.ts";
@@ -60,8 +61,10 @@ export function literalCandidates(line: Line, leaves: LeafField[]): Candidate[] 
 function optionsIn({ text, words, question }: Line, leaf: LeafField): Found[] {
   return optionsOf(leaf.schema).flatMap((value) => {
     const name = spoken(String(value));
-    const span =
-      contentWords(name).length > 0 && !/^(none|other|unknown|any)$/.test(name) ? locate(name, text) : undefined;
+    if (contentWords(name).length === 0 || /^(none|other|unknown|any)$/.test(name)) return [];
+    const span = [name, `${name}s`, `${name}es`, name.replace(/y$/, "ies")]
+      .map((form) => locate(form, text))
+      .find(Boolean);
     const first = words.find(({ start }) => start === span?.start);
     if (!span || !first || first.negated || first.unreal || first.about === "other") return [];
     // A status is what someone is, not what they are after.
@@ -135,6 +138,23 @@ export function calendarCandidates(line: Line, leaves: LeafField[]): Candidate[]
       const leaf = named ?? general[ends ? 1 : 0];
       return leaf ? [{ ...span, line, leaf, value: text.slice(span.start, span.end), cued: named !== undefined }] : [];
     });
+  });
+}
+
+/** A small model overlooks a term that it does not know, so each name or acronym that no field has taken may join a list. */
+export function termCandidates(line: Line, leaves: LeafField[], taken: Candidate[]): Candidate[] {
+  const terms = [...line.text.matchAll(/(?<=[\p{L},] )\p{Lu}[\p{L}\d+#]+(?:[ .]\p{Lu}[\p{L}\d+#]+)*/gu)];
+  return terms.flatMap(({ 0: term, index }) => {
+    const covered = taken.some(
+      (other) => other.line === line && !isAim(other.leaf) && other.start < index + term.length && index < other.end,
+    );
+    // A word that is one token is an everyday one, which the model would have guessed itself.
+    const lists =
+      covered || countTokens(` ${term}`) === 1 ? [] : leaves.filter(({ list, kind }) => list && kind === "text");
+    // Nothing but the model's yes ties it to a field, so it is always asked.
+    return lists
+      .flatMap((leaf) => guessedCandidate(term, line, leaf) ?? [])
+      .map((found) => ({ ...found, cued: false }));
   });
 }
 

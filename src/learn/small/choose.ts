@@ -1,8 +1,8 @@
 import { type Json, plainText } from "../../core/json.ts";
 import type { Asker } from "../ask.ts";
-import { locate } from "../ground/evidence.ts";
 import { type Findings, merged, refused } from "../ground/findings.ts";
 import { type FieldState, groundField, pathOf } from "../ground/profile.ts";
+import { locate } from "../ground/quotes.ts";
 import { inferredReason, spoken } from "../ground/values.ts";
 import { plain } from "../language/words.ts";
 import { checkPrompt, smallVersion } from "../prompts/small.ts";
@@ -82,8 +82,7 @@ async function refusalOf(asker: Asker, candidate: Candidate): Promise<Findings |
   const trial = ground({ ...candidate.leaf.state }, candidate, valueIn(candidate));
   const [draft] = trial.drafts;
   if (!draft) return trial;
-  const reason =
-    draft.doubt?.reason ?? ((await confirms(asker, candidate)) ? undefined : "The model did not confirm it.");
+  const reason = draft.doubt ?? ((await confirms(asker, candidate)) ? undefined : "The model did not confirm it.");
   return reason ? refused(pathOf(candidate.leaf.state), valueIn(candidate), reason, candidate.line.text) : undefined;
 }
 
@@ -93,16 +92,14 @@ function ground(state: FieldState, { leaf, line, translated }: Candidate, value:
   const matched = translated || leaf.kind === "flag";
   return {
     rejected,
-    drafts: drafts.map((draft) =>
-      matched && draft.doubt?.reason === inferredReason ? { ...draft, doubt: undefined } : draft,
-    ),
+    drafts: drafts.map((draft) => (matched && draft.doubt === inferredReason ? { ...draft, doubt: undefined } : draft)),
   };
 }
 
 function valueIn({ leaf, line, value }: Candidate): Json {
   if (leaf.schema.format !== "date") return value;
-  const [date, another] = line.evidence.dates;
-  return date && !another ? date : value;
+  const [phrase, another] = line.evidence.datePhrases;
+  return (!another && phrase?.readings[0]) || value;
 }
 
 async function confirms(asker: Asker, { leaf, line, value, cued, translated }: Candidate): Promise<boolean> {

@@ -80,7 +80,7 @@ export function selfDescription(english: string): string | undefined {
   const [, opening, closing] = inRole.exec(english) ?? [];
   const advised = english.includes("?") && !forAnother.test(english) ? adviceFor.exec(english)?.[1] : undefined;
   const description = opening ?? closing ?? advised;
-  return description && `I am ${description.trim()}.`;
+  return description && `I am ${description.trim().replace(/^(\w+)s (?=who|that|like me)/, "a $1 ")}.`;
 }
 
 /** Whether a field describes the user, rather than something they are asking for. */

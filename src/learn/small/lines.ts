@@ -1,11 +1,11 @@
 import { type Asker, ask, type Prompt } from "../ask.ts";
-import { acceptanceOf, type Excerpt, textOf, whole } from "../ground/evidence.ts";
-import { Evidence } from "../ground/support.ts";
+import { type Excerpt, textOf, whole } from "../ground/quotes.ts";
 import { type Lexicon, lexicons } from "../language/lexicon.ts";
-import { contentWords, languageOf, readWords, sentences, type Word } from "../language/words.ts";
+import { languageOf, readWords, sentences, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
 import { translatePrompt } from "../prompts/small.ts";
 import { readReply } from "../reply.ts";
+import { acceptanceOf, WordForWord } from "./word-for-word.ts";
 
 /** A sentence that the user said or accepted in the new turns. */
 export interface Line {
@@ -16,7 +16,7 @@ export interface Line {
   offered: boolean;
   /** The assistant's question that it answers. */
   question: string;
-  evidence: Evidence;
+  evidence: WordForWord;
   /** The model's translation, once it has been asked for. */
   english?: string;
 }
@@ -54,7 +54,7 @@ export function linesOf(window: Passage[]): Line[] {
       words: readWords(textOf(sentence), language),
       offered,
       question: asked.join(" "),
-      evidence: new Evidence(offered ? [sentence, whole(answer)] : [sentence], window),
+      evidence: new WordForWord(offered ? [sentence, whole(answer)] : [sentence], window),
     }));
   });
 }
@@ -78,9 +78,4 @@ export function transcript(window: Passage[]): string[] {
     ({ event, text }) =>
       `${oneLine(event.speaker ?? (event.role === "user" ? "User" : "Assistant"))}: ${oneLine(text)}`,
   );
-}
-
-export function isSmallTalk(text: string): boolean {
-  const language = languageOf(text);
-  return contentWords(text, language).every(({ form }) => language.chatter.has(form));
 }

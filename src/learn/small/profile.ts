@@ -1,18 +1,24 @@
 import { plainText } from "../../core/json.ts";
 import { type Asker, ask, roomFor, windowTooSmall } from "../ask.ts";
-import { locate } from "../ground/evidence.ts";
 import { type Findings, merged, refused } from "../ground/findings.ts";
 import { type FieldState, groundField, pathOf } from "../ground/profile.ts";
+import { locate } from "../ground/quotes.ts";
 import { spoken } from "../ground/values.ts";
 import { lexicons } from "../language/lexicon.ts";
-import { readWords, sentences, type Word } from "../language/words.ts";
+import { isSmallTalk, readWords, sentences, type Word } from "../language/words.ts";
 import { type Passage, slice, windowsOf } from "../passages.ts";
 import { fillPrompt, smallVersion } from "../prompts/small.ts";
 import { readReply } from "../reply.ts";
-import { type Candidate, calendarCandidates, guessedCandidate, literalCandidates } from "./candidates.ts";
+import {
+  type Candidate,
+  calendarCandidates,
+  guessedCandidate,
+  literalCandidates,
+  termCandidates,
+} from "./candidates.ts";
 import { chooseValues } from "./choose.ts";
 import { type LeafField, leavesOf } from "./fields.ts";
-import { inEnglish, isSmallTalk, type Line, linesOf, longestLine, smallWindow, transcript } from "./lines.ts";
+import { inEnglish, type Line, linesOf, longestLine, smallWindow, transcript } from "./lines.ts";
 
 const listSeparator = /\s*(?:,(?!\d)|;|\s(?:and|et|dan|&)\s)\s*/;
 const readsBack = /confirm|correct\b.*\?|right\?|you (want|would like)/i;
@@ -45,6 +51,7 @@ export async function fillProfile(asker: Asker, passages: Passage[], fields: Fie
         else findings.push(refused(pathOf(leaf.state), guess, "The user did not say it of this field."));
       }
     }
+    candidates.push(...lines.flatMap((line) => termCandidates(line, leaves, candidates)));
     candidates.sort((a, b) => lines.indexOf(a.line) - lines.indexOf(b.line) || a.start - b.start);
     findings.push(await chooseValues(asker, candidates, leaves));
   }
@@ -110,13 +117,10 @@ async function codeCandidates(asker: Asker, line: Line, leaves: LeafField[]): Pr
 async function translatedCandidates(asker: Asker, line: Line, leaves: LeafField[]): Promise<Candidate[]> {
   const english = !line.words.some(({ about }) => about === "other") && (await inEnglish(asker, line));
   if (!english) return [];
-  // Indonesian marks no plural, so "students who…" may be the one student who is asking.
-  const text = english.replace(/\bfor (\w+)s who\b/, "for a $1 who");
-  line.english = text;
-  const words = readWords(text, lexicons.en);
+  const words = readWords(english, lexicons.en);
   const hedged = (all: Word[]) => all.some(({ negated, unreal }) => negated || unreal);
   if (hedged(line.words) && !hedged(words)) return [];
-  return literalCandidates({ ...line, text, words, question: "" }, leaves).map((candidate) => ({
+  return literalCandidates({ ...line, text: english, words, question: "" }, leaves).map((candidate) => ({
     ...candidate,
     line,
     start: 0,

@@ -1,17 +1,27 @@
-import { type Excerpt, textOf } from "../ground/evidence.ts";
+import type { FactAttribute } from "../../core/proposal.ts";
 import { groundFact, groundRetraction, topicNames } from "../ground/facts.ts";
-import { type Draft, draftOf, type Findings, merged } from "../ground/findings.ts";
-import { Evidence } from "../ground/support.ts";
+import { draftOf, type Findings, merged } from "../ground/findings.ts";
+import { type Excerpt, textOf } from "../ground/quotes.ts";
 import type { LearnInput } from "../input.ts";
 import { sameWords } from "../language/compare.ts";
 import { lexicons, retraction } from "../language/lexicon.ts";
-import { backs, contentWords, isNegated, languageOf, plain, readWords, sentences } from "../language/words.ts";
+import {
+  backs,
+  contentWords,
+  isNegated,
+  isSmallTalk,
+  languageOf,
+  plain,
+  readWords,
+  sentences,
+} from "../language/words.ts";
 import type { Passage } from "../passages.ts";
 import type { Answer, Question } from "../prompts/consolidate.ts";
 import { describeTopics } from "../prompts/extract.ts";
 import { checkPrompt, keepPrompt, smallVersion } from "../prompts/small.ts";
 import { saysI } from "./fields.ts";
-import { isSmallTalk, oneLine, saysYes } from "./lines.ts";
+import { oneLine, saysYes } from "./lines.ts";
+import { WordForWord } from "./word-for-word.ts";
 
 const longestStatement = 240;
 const clauseBreak =
@@ -44,14 +54,21 @@ export async function readStatements(input: LearnInput, passages: Passage[]): Pr
   for (const clause of passages.filter(({ fresh, event }) => fresh && event.role === "user").flatMap(clausesOf)) {
     const text = oneLine(textOf(clause)).trim();
     if (text.length > longestStatement || /[?？]$/.test(text) || isSmallTalk(text)) continue;
-    const evidence = new Evidence([clause], passages);
+    const evidence = new WordForWord([clause], passages);
     if (forgetting.test(`${plain(text)} `)) {
-      if (facts) findings.push(groundRetraction(text, evidence, smallVersion));
+      if (facts) findings.push(groundRetraction(text, true, evidence, smallVersion));
       continue;
     }
-    if (entities) findings.push({ drafts: relativesIn(text, evidence), rejected: [] });
+    const attributes = entities ? relativesIn(text) : [];
     const topics = facts && (await topicsOf(input, text));
-    if (!topics) continue;
+    if (!topics) {
+      const drafts = attributes.map(({ entity: name, type, key, value }) => {
+        const target = { kind: "entity", name, type, attribute: key } as const;
+        return draftOf("entity", { target, op: "set", fragment: value, prompt: smallVersion }, evidence);
+      });
+      findings.push({ drafts, rejected: [] });
+      continue;
+    }
     const { drafts, rejected } = groundFact(
       { text: text.replace(/\s*[.!]+$/, ""), topics },
       evidence,
@@ -60,6 +77,7 @@ export async function readStatements(input: LearnInput, passages: Passage[]): Pr
     );
     const voice = clause.passage.event.speaker ?? (input.config.thirdPerson ? "The user" : undefined);
     for (const { proposal } of voice ? drafts : []) proposal.fragment = `${voice}: ${proposal.fragment}`;
+    for (const { proposal } of attributes.length > 0 ? drafts : []) proposal.attributes = attributes;
     findings.push({ drafts, rejected });
   }
   return merged(findings);
@@ -85,7 +103,7 @@ async function topicsOf(input: LearnInput, text: string): Promise<string[] | und
 }
 
 /** "My sister Dewi is a surgeon" names an entity plainly enough for code to read. */
-function relativesIn(text: string, evidence: Evidence): Draft[] {
+function relativesIn(text: string): FactAttribute[] {
   const language = languageOf(text);
   const words = readWords(text, language);
   return words.flatMap((word, index) => {
@@ -105,13 +123,7 @@ function relativesIn(text: string, evidence: Evidence): Draft[] {
       relation: text.slice(word.start, word.start + relation.length).toLowerCase(),
       ...(description && { description }),
     };
-    return Object.entries(attributes).map(([attribute, fragment]) =>
-      draftOf(
-        "entity",
-        { target: { kind: "entity", name, type, attribute }, op: "set", fragment, prompt: smallVersion },
-        evidence,
-      ),
-    );
+    return Object.entries(attributes).map(([key, value]): FactAttribute => ({ entity: name, type, key, value }));
   });
 }
 

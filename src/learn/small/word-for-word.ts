@@ -1,71 +1,24 @@
-import { clockTimesIn, datesIn, spellings } from "../language/dates.ts";
+import { foldAccents } from "../../core/text.ts";
+import { type Checker, compound, Evidence, type Fault, type Reading } from "../ground/evidence.ts";
+import { isUsers, locate, textOf, widened } from "../ground/quotes.ts";
+import { withoutDate } from "../language/dates.ts";
 import type { Lexicon } from "../language/lexicon.ts";
-import { backs, languageOf, mayInflect, readWords, sentences, type Word } from "../language/words.ts";
+import { backs, languageOf, plain, readWords, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
-import {
-  acceptanceOf,
-  type Citation,
-  type Excerpt,
-  type Fault,
-  findExcerpts,
-  isUsers,
-  locate,
-  textOf,
-  widened,
-} from "./evidence.ts";
 
-/** Addresses, codes and phone numbers, whose parts mean something only in their order. */
-const compound = /^[+(]*\d+\)?(?: [\d()-]+)+$|[\w.+-]+@[\w.-]*\w|(?<![\w-])(?!\d{4}-\d\d\b)\w*\d\w*(?:[-/]\w*\d\w*)+/g;
+const assent =
+  /\b(yes|yeah|yep|yup|sure|ok|okay|alright|right|correct|exactly|perfect|great|good|fine|works?|confirm\w*|go ahead|do it|please do|book|reserve|take|oui|d accord|parfait|exact\w*|volontiers|tres bien|convient|ya|iya|oke|baik|boleh|betul|benar|setuju|sip|cocok|ambil)\b/;
 
-/** The quotes behind one claim, and what they support. */
-export class Evidence {
-  readonly excerpts: Excerpt[];
-  readonly #window: Passage[];
-  readonly #anySpeaker: boolean;
+const inquiry =
+  /(^|[.,!?] )(and )?(what|where|which|who|how|when|is|are|does|do they|tell me|quel\w*|combien|apa\w*|berapa)\b(?! about)/;
 
-  /** With `anySpeaker`, the assistant's words count like the user's, as they do in a summary. */
-  constructor(excerpts: Excerpt[], window: Passage[], anySpeaker = false) {
-    this.excerpts = [...excerpts];
-    this.#window = window;
-    this.#anySpeaker = anySpeaker;
-  }
+export const refusal =
+  /^\W*(no|nope|nah|not|non|pas|tidak|bukan|nggak|jangan)\b|\b(other|another|else|different|autres?|lain(nya)?)\b/;
 
-  static find(citations: Citation[], window: Passage[], anySpeaker = false): Evidence | Fault {
-    const excerpts = findExcerpts(citations, window);
-    if (!excerpts) return { reason: "Its quote is not in the conversation." };
-    if (!excerpts.some(({ passage }) => passage.fresh))
-      return { reason: "It quotes only turns that were learned before." };
-    if (!anySpeaker && !excerpts.some(isUsers)) return { reason: "Only the assistant said it." };
-    return new Evidence(excerpts, window, anySpeaker);
-  }
-
-  /** The quoted sentences. */
-  get text(): string {
-    return [...new Set(this.excerpts.map(widened).map(textOf))].join("\n");
-  }
-
-  /** The quoted sentences in the order said, each with who said it. */
-  get lines(): string[] {
-    const place = ({ passage }: Excerpt) => this.#window.indexOf(passage);
-    const ordered = this.excerpts.toSorted((a, b) => place(a) - place(b) || a.start - b.start).map(widened);
-    return [
-      ...new Set(ordered.map((line) => `${line.passage.event.speaker ?? line.passage.event.role}: ${textOf(line)}`)),
-    ];
-  }
-
-  get dates(): string[] {
-    return this.excerpts.map(widened).flatMap((excerpt) => {
-      const { text, event } = excerpt.passage;
-      return datesIn(textOf(excerpt), event.time, languageOf(text));
-    });
-  }
-
-  get clockTimes(): string[] {
-    return this.excerpts.map(widened).flatMap((excerpt) => clockTimesIn(textOf(excerpt), excerpt.passage.event.time));
-  }
-
-  /** Why the quotes do not support a text, or undefined when they do. */
-  fault(claim: string, reading: Reading): Fault | undefined {
+/** The check for a model that cannot be asked twice: each content word was said, and said as claimed. */
+export class WordForWord extends Evidence implements Checker {
+  fault(text: string, reading: Reading): Fault | undefined {
+    const claim = [...(reading.dates ?? []), ...this.dates].reduce(withoutDate, text) || text;
     const language = languageOf([claim, ...this.excerpts.map(({ passage }) => passage.text)].join("\n"));
     const claimed = claimedWords(claim, reading, language);
     if (claimed.length === 0) return { reason: "It says nothing." };
@@ -83,30 +36,16 @@ export class Evidence {
       (word) =>
         reading.as === "statement" &&
         !/^\p{Lu}/u.test(spelled(word)) &&
-        ((this.#anySpeaker && language.reporting.has(word.form)) || said.some((other) => mayInflect(other, word))),
+        ((this.anySpeaker && language.reporting.has(word.form)) || said.some((other) => mayInflect(other, word))),
     );
     const missing =
       unbacked
         .filter((word) => !arguable.includes(word))
-        .map(spelled)
-        .find((word) => !(mayRefer && /^\p{Lu}/u.test(word) && this.quoteName(word))) ??
-      claim.match(compound)?.find((code) => !locate(code, this.text));
+        .filter((word) => !(mayRefer && /^\p{Lu}/u.test(spelled(word)) && this.quoteName(word)))
+        .map(spelled)[0] ?? claim.match(compound)?.find((code) => !locate(code, this.text));
     if (missing) return { reason: `Its quote does not say "${missing}".` };
     const reason = doubtAbout(found, reading) ?? (arguable[0] && `Its quote does not say "${spelled(arguable[0])}".`);
     return reason ? { reason, doubt: true } : undefined;
-  }
-
-  /** Adds to the quotes the user's nearest sentence that has this name, if there is one. */
-  quoteName(name: string): boolean {
-    const last = Math.max(...this.excerpts.map(({ passage }) => this.#window.indexOf(passage)));
-    for (const passage of this.#window.slice(0, last + 1).reverse()) {
-      if (passage.event.role !== "user" && !this.#anySpeaker) continue;
-      const line = sentences(passage.text).findLast(({ start, end }) =>
-        ` ${passage.text.slice(start, end).replace(/[^\p{L}\p{N}]+/gu, " ")} `.includes(` ${name} `),
-      );
-      if (line) return this.excerpts.push({ ...line, passage }) > 0;
-    }
-    return false;
   }
 
   #refersBack(language: Lexicon): boolean {
@@ -115,19 +54,19 @@ export class Evidence {
     );
   }
 
-  /** What a quote carries without spelling it: who spoke, and the days that it means. */
+  /** What a quote carries without spelling it: who spoke, and the times that it means. */
   #implied(): string {
     const speakers = this.excerpts.map(
-      ({ passage }) => `${passage.event.speaker ?? ""} ${this.#anySpeaker ? "assistant asisten" : ""}`,
+      ({ passage }) => `${passage.event.speaker ?? ""} ${this.anySpeaker ? "assistant asisten" : ""}`,
     );
-    return [...speakers, ...this.dates.map(spellings), ...this.clockTimes].join(" ");
+    return [...speakers, ...this.clockTimes].join(" ");
   }
 
   #said(language: Lexicon): Said[] {
     return this.excerpts.flatMap((excerpt) => {
       const user = isUsers(excerpt);
-      const answer = user ? undefined : acceptanceOf(excerpt.passage, this.#window);
-      const owned = user || this.#anySpeaker || this.excerpts.some(({ passage }) => passage === answer);
+      const answer = user ? undefined : acceptanceOf(excerpt.passage, this.window);
+      const owned = user || this.anySpeaker || this.excerpts.some(({ passage }) => passage === answer);
       return readWords(textOf(widened(excerpt)), language).map((word) => ({
         ...word,
         owned,
@@ -158,17 +97,6 @@ interface Said extends Word {
 interface Backing {
   word: Word;
   by: Said[];
-}
-
-/** How a claim's words must have been said. */
-export interface Reading {
-  /**
-   * A `statement` is a sentence with its own subject. A `value` must be affirmed, and an `own` one
-   * must be affirmed of the user. A `mention` need only occur.
-   */
-  as: "statement" | "own" | "value" | "mention";
-  /** The name and description of the field, which may itself speak of dislikes, aims or other people. */
-  label?: string;
 }
 
 /** Why words that were all said may not have been meant as claimed. */
@@ -203,4 +131,35 @@ function doubtAbout(backing: Backing[], { as, label = "" }: Reading): string | u
   return onlySaid((said, claimed) => said.about === "other" && personal(claimed))
     ? "Its quote says it of someone else."
     : undefined;
+}
+
+/** The user's yes to what the assistant said. Questions about the offer may come between the two. */
+export function acceptanceOf(offer: Passage, window: Passage[]): Passage | undefined {
+  const at = window.indexOf(offer);
+  const inquires = ({ text }: Passage) => inquiry.test(foldAccents(text));
+  const before = window[at - 1];
+  // "Great" after the answer to a question is thanks, not consent.
+  if (
+    before?.event.role === "user" &&
+    inquires(before) &&
+    !refusal.test(foldAccents(before.text)) &&
+    !/\?|confirm/i.test(offer.text)
+  )
+    return undefined;
+  for (const answer of window
+    .slice(at)
+    .filter(({ event }) => event.role === "user")
+    .slice(0, 3)) {
+    if (refusal.test(foldAccents(answer.text))) return undefined;
+    if (assent.test(plain(answer.text))) return answer;
+    if (!inquires(answer)) return undefined;
+  }
+  return undefined;
+}
+
+/** Whether two words differ only as endings do, in a language that has no stemmer here: "wohne" and "wohnt". */
+function mayInflect(said: Word, claimed: Word): boolean {
+  const stem = Math.max(said.form.length, claimed.form.length) - 2;
+  const shared = Math.max(stem, 3);
+  return !claimed.exact && claimed.form.length > 3 && said.form.slice(0, shared) === claimed.form.slice(0, shared);
 }

@@ -1,0 +1,68 @@
+import { foldAccents } from "../../core/text.ts";
+import type { Lexicon } from "./lexicon.ts";
+import { hasLexicon, isNear, languageOf, readWords, type Word } from "./words.ts";
+
+/** Written without spaces, and in letters that mean nothing alone. */
+const runsOn = /^[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+
+/** Digits of every script as 0 to 9, and units apart from their number: "1000mg" is "1000 mg". */
+export function withPlainDigits(text: string): string {
+  return text
+    .replace(/(?![0-9])\p{Nd}/gu, (digit) => {
+      const code = digit.codePointAt(0) ?? 0;
+      let zero = code;
+      while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero--;
+      return String((code - zero) % 10);
+    })
+    .replace(/(?<=\d)[ \u00a0\u202f](?=000\b)|(?<=\d)[\u00a0\u202f](?=\d{3}\b)/g, "")
+    .replace(/(?<=\d)(?!(?:k|rb|jt|st|nd|rd|th|er|e)\b)(?=\p{L})|(?<=\p{L})(?=\d)/giu, " ");
+}
+
+/** "07:30" is "7.30", and "9:00" is "9". */
+export const numberOf = ({ key }: Word) => key.replace(/^0?(\d\d?)[:.](\d\d)$/, "$1.$2").replace(/\.0+$/, "");
+export const isNumber = ({ key }: Word) => /^\d/.test(key);
+
+/** A text, read once, that can say whether it has a claim's word. */
+export class Source {
+  readonly words: Word[];
+  readonly #text: string;
+
+  constructor(text: string, language: Lexicon) {
+    this.words = readWords(withPlainDigits(text), language);
+    this.#text = foldAccents(text);
+  }
+
+  has(word: Word, claim: string): boolean {
+    if (runsOn.test(word.form)) {
+      const start = Math.max(0, Math.min(word.start, claim.length - 3));
+      return this.#text.includes(foldAccents(claim.slice(start, start + 3)));
+    }
+    if (!isNumber(word)) return this.words.some((said) => isNear(said, word));
+    return this.words.some((said) => numberOf(said) === numberOf(word) && said.minus === word.minus);
+  }
+
+  /** The parts of a code or a phone number, in their order. */
+  hasCode(code: string): boolean {
+    const text = withPlainDigits(this.#text).replace(/[^\p{L}\p{N}@]/gu, "");
+    const parts = /[a-z]/i.test(code)
+      ? [foldAccents(code).replace(/[^\p{L}\p{N}@]/gu, "")]
+      : (code.match(/\d+/g) ?? []);
+    return parts.reduce((at, part) => (at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + 1), 0) >= 0;
+  }
+}
+
+/** Whether a part of a fact adds nothing to it but small words. */
+export function isPartOf(part: string, fact: string): boolean {
+  const language = languageOf(fact);
+  const [source, claim] = [new Source(fact, language), withPlainDigits(part)];
+  const words = readWords(claim, language);
+  const added = words.filter((word) => word.content && !source.has(word, claim));
+  const small = (word: Word) => !word.exact && !isNumber(word) && word.form.length < 4 && !hasLexicon(fact);
+  const denies = (all: Word[]) => all.some(({ negated }) => negated);
+  return (
+    words.length < source.words.length &&
+    added.every(small) &&
+    added.length * 3 < words.length &&
+    (!denies(words) || denies(source.words))
+  );
+}
