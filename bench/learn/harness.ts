@@ -6,6 +6,8 @@ export interface Run {
   model: MeteredModel;
   split: Split;
   size: number;
+  /** How many items are in progress at once. */
+  parallel: number;
   /** The set's `data.json`. */
   data;
 }
@@ -27,9 +29,31 @@ export async function metered(system: string, model: MeteredModel, work: () => P
   };
 }
 
+/** Maps over items, a few at a time, and keeps their order. */
+export async function mapInParallel<Item, Result>(
+  items: Item[],
+  parallel: number,
+  work: (item: Item) => Promise<Result>,
+) {
+  const results: Result[] = [];
+  const queue = items.entries();
+  const worker = async () => {
+    for (const [index, item] of queue) results[index] = await work(item);
+  };
+  await Promise.all(Array.from({ length: parallel }, worker));
+  return results;
+}
+
 /** A scope in a new store. No embedder is needed, since a scope here never has more facts than consolidation sees. */
-export async function withScope(model: MeteredModel, { profiles = {}, learning = {} }, work) {
-  const memory = await openMemory({ store: ":memory:", model, embedder: false, worker: false, profiles, onError() {} });
+export async function withScope(model: MeteredModel, { learning = {}, ...options }, work) {
+  const memory = await openMemory({
+    store: ":memory:",
+    model,
+    embedder: false,
+    worker: false,
+    onError() {},
+    ...options,
+  });
   try {
     await memory.configure({ learning });
     return await work(memory.scope({ user_id: "bench" }), memory);

@@ -1,5 +1,5 @@
 import { baselineProfile } from "./baseline.ts";
-import { asEvents, metered, type Row, type Run, ratio, unlessBadReply, withScope } from "./harness.ts";
+import { asEvents, mapInParallel, metered, type Row, type Run, ratio, unlessBadReply, withScope } from "./harness.ts";
 import { inTwoParts, sampleDialogues } from "./sample.ts";
 
 const normal = (value) =>
@@ -43,13 +43,14 @@ export function scoreProfiles(data, results: { item; profile }[]): Row {
   };
 }
 
-export async function benchProfiles({ model, data, size, split }: Run): Promise<Row[]> {
+export async function benchProfiles({ model, data, size, split, parallel }: Run): Promise<Row[]> {
   const items = sampleDialogues(data, size, split);
   const score = (system: string, fill) =>
     metered(system, model, async () => {
-      const results = [];
-      for (const item of items)
-        results.push({ item, profile: await fill(data.schemas[item.schemas[0]], inTwoParts(item.turns)) });
+      const results = await mapInParallel(items, parallel, async (item) => ({
+        item,
+        profile: await fill(data.schemas[item.schemas[0]], inTwoParts(item.turns)),
+      }));
       return scoreProfiles(data, results);
     });
   const ingat = (schema, parts) =>
