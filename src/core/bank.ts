@@ -14,7 +14,15 @@ const slugShape = z
 export const bankNameShape = slugShape;
 export const profileIdShape = slugShape;
 
-export const builtInTopics = ["personal_details", "preferences", "key_outcomes", "explicit_requests"] as const;
+export const builtInTopics = [
+  "personal_details",
+  "preferences",
+  "key_outcomes",
+  "explicit_requests",
+  "conventions",
+  "decisions",
+  "setup",
+] as const;
 export const topicShape = z.union([
   z.enum(builtInTopics),
   z.strictObject({ name: nameShape, description: z.string().max(2000) }),
@@ -35,7 +43,7 @@ const learningFields = {
   entities: z.boolean().optional(),
   /** Whether a session that used tools yields a procedure when it ends. Default: as `facts`. */
   procedures: z.boolean().optional(),
-  /** Only facts on these topics are kept. Default: the four built-in ones. */
+  /** Only facts on these topics are kept. Default: the built-in ones. */
   topics: z.array(topicShape).max(50).optional(),
   examples: z.array(exampleShape).max(50).optional(),
   /** Write "The user lives in Lyon" rather than "I live in Lyon". */

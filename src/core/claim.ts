@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { canonicalJson, isJsonObject, type Json, own } from "./json.ts";
+import { canonicalJson, isJsonObject, type Json, own, present } from "./json.ts";
 import { comparable } from "./text.ts";
 
 export const claimOpShape = z.enum(["set", "add", "remove", "clear"]);
@@ -14,86 +14,109 @@ export interface Place {
   ordinal: number;
 }
 
+/** What a value has beside its words. An empty date removes the one before. */
+export interface Parts {
+  /** The day it happened or will, `YYYY-MM-DD`, or only the month or year. */
+  happenedOn?: string;
+  /** The last day, month or year in which it holds. */
+  endsOn?: string;
+  /** A rule for the assistant, or something that it would do harm to miss. */
+  standing?: boolean;
+  /** A few words on when it matters. */
+  cues?: string[];
+}
+
+export type ClaimedParts = { [Name in keyof Parts]?: Parts[Name] | null };
+
 /** The part of a revision that the fold reads. */
-export interface Claim extends Place {
+export interface Claim extends Place, ClaimedParts {
   op: ClaimOp;
   /** Absent for `clear`. */
   fragment?: Json | null;
-  /** A `set` that says the holding value in other words, so its date and sources carry over. */
+  /** A `set` that says the present value in other words, so its parts and sources carry over. */
   restates?: boolean;
-  /** The day it happened, `YYYY-MM-DD`, or only the month or year. */
-  happenedOn?: string | null;
+  /** A `set` that corrects the present value: its parts carry over, but the earlier words are history. */
+  amends?: boolean;
+  /** A `clear` of something that the user asked to have forgotten. */
+  forgets?: boolean;
   /** A rollback. It holds no value of its own, so erasing what it restored needs no special case. */
   restores?: Place | null;
 }
 
-interface State<C> {
+export interface FoldState<C> extends Parts {
   /** Undefined when nothing is known, or it was cleared. */
   value: Json | undefined;
-  happenedOn: string | undefined;
+  forgotten?: boolean;
   /** The claims that agree with the value. The others are history. */
   holding: C[];
 }
 
-export interface Folded<C extends Claim> extends State<C> {
+export interface Folded<C extends Claim> extends FoldState<C> {
   /** Each claim in the order said, with what resulted. */
-  steps: (State<C> & { claim: C })[];
+  steps: (FoldState<C> & { claim: C })[];
 }
 
-const nothing = { value: undefined, happenedOn: undefined, holding: [] };
+const nothing = { value: undefined, holding: [] };
 
 export function comparePlaces(a: Place, b: Place): number {
   return a.saidAt - b.saidAt || a.sequence - b.sequence || a.ordinal - b.ordinal;
 }
 
+export function partsOf({ happenedOn, endsOn, standing, cues }: ClaimedParts): Parts {
+  return present({ happenedOn, endsOn, standing, cues });
+}
+
 /** A memory's value: its claims applied in the order they were said. */
 export function fold<C extends Claim>(claims: readonly C[]): Folded<C> {
   const steps: Folded<C>["steps"] = [];
-  let state: State<C> = nothing;
+  const setsByValue = new Map<string, C[]>();
+  let state: FoldState<C> = nothing;
   for (const claim of claims.toSorted(comparePlaces)) {
     const { restores } = claim;
+    const revives = mayRevive(state, claim);
     if (restores) {
-      const past = steps.findLast((step) => comparePlaces(step.claim, restores) <= 0) ?? nothing;
+      const past: FoldState<C> = steps.findLast((step) => comparePlaces(step.claim, restores) <= 0) ?? nothing;
+      const { value, forgotten, holding } = past;
       state =
-        past.value === undefined
-          ? nothing
-          : { value: past.value, happenedOn: claim.happenedOn ?? past.happenedOn, holding: [...past.holding, claim] };
+        value === undefined
+          ? { ...nothing, forgotten }
+          : { value, ...partsOf(past), ...partsOf(claim), holding: [...holding, claim] };
     } else state = advance(state, claim);
+    if (revives && state.value !== undefined) {
+      const key = valueIdentity(state.value);
+      const earlier = setsByValue.get(key) ?? [];
+      state = { ...state, holding: [...new Set([...earlier, ...state.holding])] };
+      if (claim.op === "set" && !restores) setsByValue.set(key, [...earlier, claim]);
+    }
     steps.push({ ...state, claim });
   }
-  // A value that was replaced and has come back makes its first statement true again.
-  const trueAgain = claims.filter(
-    (claim) => claim.op === "set" && !claim.restores && sameValue(claim.fragment, state.value),
-  );
-  return {
-    value: state.value,
-    happenedOn: state.happenedOn,
-    holding: [...new Set([...state.holding, ...trueAgain])],
-    steps,
-  };
+  return { ...state, steps };
 }
 
-function advance<C extends Claim>(before: State<C>, claim: C): State<C> {
+/** Whether the claim can bring back a value that was replaced, which makes its first statement true again. */
+export function mayRevive(before: FoldState<Claim>, claim: Claim): boolean {
+  return claim.op !== "add" || before.value === undefined;
+}
+
+/** One step of the fold, for a claim that is no rollback. */
+export function advance<C extends Claim>(before: FoldState<C>, claim: C): FoldState<C> {
   const value = applyClaim(before.value, claim);
-  if (value === undefined) return nothing;
+  if (value === undefined) return { ...nothing, forgotten: claim.forgets || before.forgotten };
   const replaces = claim.op === "set" && !claim.restates && !sameValue(value, before.value);
   const canDrop =
     replaces || claim.op === "remove" || (claim.op === "add" && typeof value !== "string" && !Array.isArray(value));
-  const kept = canDrop ? before.holding.filter((earlier) => stillHolds(value, earlier, replaces)) : before.holding;
   return {
     value,
-    happenedOn: claim.happenedOn ?? (replaces ? undefined : before.happenedOn),
-    holding: [...kept, claim],
+    ...((!replaces || claim.amends) && partsOf(before)),
+    ...partsOf(claim),
+    holding: [...(canDrop ? stillHolding(value, before.holding, replaces) : before.holding), claim],
   };
 }
 
-function stillHolds(value: Json, claim: Claim, replaced: boolean): boolean {
-  if (claim.op === "remove") return !replaced;
-  return (
-    claim.fragment !== undefined &&
-    claim.fragment !== null &&
-    (!replaced || claim.op === "add") &&
-    contains(value, claim.fragment)
+function stillHolding<C extends Claim>(value: Json, claims: C[], replaced: boolean): C[] {
+  const contains = containedIn(value);
+  return claims.filter(({ op, fragment = null }) =>
+    op === "remove" ? !replaced : fragment !== null && (!replaced || op === "add") && contains(fragment),
   );
 }
 
@@ -107,15 +130,15 @@ export function applyClaim(value: Json | undefined, claim: Pick<Claim, "op" | "f
 }
 
 export function sameValue(a: Json = null, b: Json = null): boolean {
-  return a === null || b === null ? a === b : identity(a) === identity(b);
+  return a === null || b === null ? a === b : valueIdentity(a) === valueIdentity(b);
 }
 
-function identity(value: Json): string {
+export function valueIdentity(value: Json): string {
   return typeof value === "string" ? comparable(value) : canonicalJson(value);
 }
 
 /** The members of a list. A string is a comma-separated list; "1,000" has no space and stays whole. */
-function members(value: Json): Json[] {
+export function listMembers(value: Json): Json[] {
   if (Array.isArray(value)) return value;
   return typeof value === "string"
     ? value
@@ -126,14 +149,14 @@ function members(value: Json): Json[] {
 }
 
 function without(items: Json[], unwanted: Json[]): Json[] {
-  const gone = new Set(unwanted.map(identity));
-  return items.filter((item) => !gone.has(identity(item)));
+  const gone = new Set(unwanted.map(valueIdentity));
+  return items.filter((item) => !gone.has(valueIdentity(item)));
 }
 
 function added(value: Json | undefined, fragment: Json): Json {
   if (Array.isArray(value)) return [...value, ...without(Array.isArray(fragment) ? fragment : [fragment], value)];
   if (typeof value === "string" && typeof fragment === "string") {
-    return [value, ...without(members(fragment), members(value))].join(", ");
+    return [value, ...without(listMembers(fragment), listMembers(value))].join(", ");
   }
   if (!isJsonObject(value) || !isJsonObject(fragment)) return fragment;
   // In an object the newest value of each key wins, and lists and objects below it grow.
@@ -152,17 +175,21 @@ function removed(value: Json, fragment: Json): Json | undefined {
     });
     return left.length ? Object.fromEntries(left) : undefined;
   }
-  const all = members(value);
-  const left = without(all, [fragment, ...members(fragment)]);
+  const all = listMembers(value);
+  const left = without(all, [fragment, ...listMembers(fragment)]);
   if (left.length === all.length) return value;
   if (left.length === 0) return undefined;
   return Array.isArray(value) ? left : left.join(", ");
 }
 
-function contains(value: Json, fragment: Json): boolean {
-  if (!isJsonObject(value) || !isJsonObject(fragment)) return without(members(fragment), members(value)).length === 0;
-  return Object.entries(fragment).every(([key, item]) => {
-    const held = own(value, key);
-    return held !== undefined && contains(held, item);
-  });
+function containedIn(value: Json): (fragment: Json) => boolean {
+  const held = new Set(listMembers(value).map(valueIdentity));
+  return (fragment) => {
+    if (!isJsonObject(value) || !isJsonObject(fragment))
+      return listMembers(fragment).every((item) => held.has(valueIdentity(item)));
+    return Object.entries(fragment).every(([key, item]) => {
+      const inner = own(value, key);
+      return inner !== undefined && containedIn(inner)(item);
+    });
+  };
 }

@@ -9,6 +9,8 @@ export const expiredQuoteShape = z.object({
   slot: z.string().max(100),
   /** Whether its claim had been replaced or deleted. */
   outdated: z.boolean(),
+  /** Whether the user had asked to have it forgotten. */
+  forgotten: z.boolean().optional(),
 });
 
 /**

@@ -64,3 +64,6 @@ export const summaryFields = { final: "final", rolling: "@rolling" } as const;
 export function isInternal({ kind, field }: { kind: MemoryKind; field: string | null }): boolean {
   return kind !== "profile" && field?.startsWith("@") === true;
 }
+
+export const isAttribute = (memory: { kind: MemoryKind; field: string | null }) =>
+  memory.kind === "entity" && !isInternal(memory);

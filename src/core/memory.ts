@@ -21,6 +21,10 @@ export const memoryResult = z.object({
   time: timeResult,
   /** The day it happened, when known. */
   happenedOn: z.string().optional(),
+  /** The last day on which it holds, when that was said. */
+  endsOn: z.string().optional(),
+  /** For a fact: whether it is in every context, as a rule or an allergy is. */
+  standing: z.boolean().optional(),
   createdAt: timeResult,
   updatedAt: timeResult,
   expiresAt: timeResult.optional(),
@@ -89,14 +93,3 @@ export type EntityType = z.infer<typeof entityTypeShape>;
 
 /** The id of the entity that is the user. */
 export const selfEntity = "self";
-
-export const entityResult = z.object({
-  id: z.string(),
-  type: entityTypeShape,
-  name: z.string(),
-  aliases: z.array(z.string()),
-  attributes: jsonObjectResult,
-  /** The ids of the entities merged into this one. */
-  merged: z.array(z.string()),
-});
-export type Entity = z.infer<typeof entityResult>;

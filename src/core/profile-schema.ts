@@ -11,6 +11,8 @@ export interface ProfileField {
   schema: JsonObject;
   /** Only the caller writes it. */
   readOnly: boolean;
+  /** Whether it has members: an array, or a string whose description calls it a list. */
+  isList: boolean;
   /** Why the value does not fit, or undefined when it does. */
   fault(value: Json): string | undefined;
 }
@@ -21,6 +23,9 @@ export interface ProfileSchema {
   fields: ReadonlyMap<string, ProfileField>;
 }
 
+/** "List" and "comma", in the languages that schemas are mostly written in. */
+const listWords =
+  /(?<!\p{L})(?:list[aes]?|lijst|daftar|[ck]om(?:m?a|mata)s?|virgules?|v[ií]rg[ou]l[ae]s?)(?!\p{L})|kommagetrennt|спис[ок]|запят|列表|逗号|リスト|カンマ|목록|쉼표/iu;
 const maxNodes = 5000;
 const maxDepth = 32;
 const maxPatternSize = 50_000;
@@ -71,6 +76,8 @@ function describeField(name: string, schema: JsonObject, validate: ValidateFunct
     name,
     schema,
     readOnly: schema.readOnly === true,
+    isList:
+      schema.type === "array" || (!schema.enum && listWords.test(`${schema.title ?? ""} ${schema.description ?? ""}`)),
     fault(value) {
       if (validate(value)) return undefined;
       const [error] = validate.errors ?? [];

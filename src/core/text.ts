@@ -22,3 +22,16 @@ export function foldAccents(text: string): string {
     .normalize("NFC")
     .toLowerCase();
 }
+
+const unspacedScript =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]/u;
+const inWord = (character: string) => /[\p{L}\p{M}\p{N}]/u.test(character) && !unspacedScript.test(character);
+
+/** Whether a text holds a phrase as whole words. Where a script marks no ends of words, any place counts. */
+export function holdsWords(text: string, phrase: string): boolean {
+  const splitsWord = (at: number) => inWord(text.charAt(at - 1)) && inWord(text.charAt(at));
+  for (let at = phrase ? text.indexOf(phrase) : -1; at !== -1; at = text.indexOf(phrase, at + 1)) {
+    if (!splitsWord(at) && !splitsWord(at + phrase.length)) return true;
+  }
+  return false;
+}

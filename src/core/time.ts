@@ -84,3 +84,14 @@ export const durationShape = z
 export const dayShape = z
   .string()
   .regex(/^\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?$/, "expected YYYY-MM-DD, YYYY-MM or YYYY");
+
+/** A local time given without its offset can be up to 14 hours ahead, and clocks drift. */
+export const clockTolerance = dayMs;
+
+export const isAhead = (time: number, now: number) => time > now + clockTolerance;
+
+/** Why a time cannot be when something was said, or undefined when it can. */
+export function aheadOfClock(time: ZonedTime | undefined, now: number): string | undefined {
+  if (!time || !isAhead(time.ms, now)) return undefined;
+  return `The time ${formatTime(time.ms, time.offset)} is more than a day ahead of the clock, which reads ${formatTime(now)}. Give the time when it was said.`;
+}

@@ -22,7 +22,7 @@ export function describeEvent(event: EventRecord, scope: Scope): StoredEvent {
     text,
     ...(payload !== undefined && { payload }),
     metadata,
-    time: formatTime(event.time, event.utcOffset),
+    time: formatTime(event.statedTime ?? event.time, event.utcOffset),
     recordedAt: formatTime(event.recordedAt),
     archived: event.state === "archived",
     ...present({ speaker, session, position, expiresAt: formatOptionalTime(event.expiresAt) }),

@@ -10,6 +10,7 @@ import { scheduleMaintenance } from "./retention/schedule.ts";
 import { openSearchIndex } from "./search/open.ts";
 import { archiveAfterLearning, runFinalSummary } from "./sessions/end.ts";
 import { runRollingSummary } from "./sessions/rolling.ts";
+import { upgradeStoredScopes } from "./transfer/upgrade.ts";
 
 export interface EngineParts {
   store: Store;
@@ -48,6 +49,7 @@ export async function startEngine(parts: EngineParts): Promise<{ engine: Engine;
     },
   };
   const worker: QueueWorker = new QueueWorker(engine, tasks, parts.worker || {}, parts.missingModel);
+  await upgradeStoredScopes(engine);
   if (parts.worker !== false) worker.start();
   const lastMaintenance = parts.worker === false ? undefined : scheduleMaintenance(engine);
   async function stop(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { LearningConfig } from "../core/bank.ts";
 import type { Model } from "../core/contracts.ts";
+import type { Entity } from "../core/entity.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { Entity } from "../core/memory.ts";
 import type { ProfileSchema } from "../core/profile-schema.ts";
 import type { FactParts, SourceEvent } from "../core/proposal.ts";
 

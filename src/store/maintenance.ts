@@ -36,6 +36,7 @@ export function agedMemories(db: Db, bank: string, since: number, now: number): 
     .where("archived", "=", 0)
     .where("recalled_at", "<=", since)
     .where("kind", "in", ageing)
+    .where("is_standing", "=", 0)
     .where(sql<boolean>`coalesce(field, '') not like '@%'`)
     .where("value", "is not", null)
     .where(unexpired(now))
@@ -56,9 +57,9 @@ export function memoriesWithExpiredHistory(db: Db, bank: string, now: number): P
     .execute();
 }
 
-/** Takes a bank's turn at maintenance, unless someone has had one after `since`. */
+/** Takes a bank's turn at maintenance, unless someone has had one after `since`. One far ahead was a wrong clock's. */
 export async function claimMaintenance(db: Db, bank: string, since: number, now: number): Promise<boolean> {
-  const isDue = sql<boolean>`name = ${bank} and maintained_at <= ${since}`;
+  const isDue = sql<boolean>`name = ${bank} and (maintained_at <= ${since} or maintained_at > ${now + (now - since)})`;
   // Reading first keeps the usual case, where it is not due, from being a write.
   if (!(await db.selectFrom("banks").select("name").where(isDue).executeTakeFirst())) return false;
   return (await db.updateTable("banks").set({ maintained_at: now }).where(isDue).executeTakeFirst()).numUpdatedRows > 0;

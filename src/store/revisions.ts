@@ -1,4 +1,6 @@
 import { type SelectQueryBuilder, sql } from "kysely";
+import { applyClaim, type Claim } from "../core/claim.ts";
+import type { Json } from "../core/json.ts";
 import { slices, unique } from "../core/lists.ts";
 import { inSlices } from "./store.ts";
 import { type RevisionRecord, revisionTable, type SourceRecord, sourceTable, type Tables } from "./tables.ts";
@@ -29,7 +31,7 @@ export async function insertRevision(view: ScopeView, revision: Omit<RevisionRec
 }
 
 export async function insertSources({ db }: ScopeView, revisionPk: number, sources: NewSource[]): Promise<void> {
-  const none = { revisionPk, eventPk: null, start: null, end: null, basisPk: null };
+  const none = { revisionPk, eventPk: null, start: null, end: null, point: null, basisPk: null };
   const rows = sources.map((source) => sourceTable.encode({ ...none, ...source }));
   for (const slice of slices(rows)) await db.insertInto("sources").values(slice).execute();
 }
@@ -50,9 +52,44 @@ export async function deleteRevisions(view: ScopeView, pks: number[]): Promise<v
 }
 
 /** Each memory's revisions in the order said. Expired ones are among them, since the fold needs them. */
-export function revisionsOf(view: ScopeView, memoryPks: number[]): Promise<RevisionRecord[]> {
+export async function revisionsOf(view: ScopeView, memoryPks: number[]): Promise<RevisionRecord[]> {
   const ordered = revisionsIn(view).orderBy("said_at").orderBy("sequence").orderBy("ordinal");
-  return inSlices(memoryPks, (slice) => readRevisions(ordered.where("memory_pk", "in", slice)));
+  const revisions = await inSlices(memoryPks, (slice) => readRevisions(ordered.where("memory_pk", "in", slice)));
+  const values = new Map<number, Json>();
+  for (const revision of revisions) {
+    if (!storesValue(revision))
+      revision.value = applyClaim(values.get(revision.memoryPk) ?? undefined, revision) ?? null;
+    values.set(revision.memoryPk, revision.value);
+  }
+  return revisions;
+}
+
+/** Only {@link revisionsOf} works out the `value` of the others. */
+export const storesValue = ({ op }: Claim) => op === "set" || op === "clear";
+
+/** The last said first. */
+export function lastRevisions(view: ScopeView, memoryPk: number, limit: number): Promise<RevisionRecord[]> {
+  const own = revisionsIn(view).where("memory_pk", "=", memoryPk);
+  return readRevisions(
+    own.orderBy("said_at", "desc").orderBy("sequence", "desc").orderBy("ordinal", "desc").limit(limit),
+  );
+}
+
+/** The claims that a memory's present value rests on, with only what the fold reads of them. */
+export async function holdingRevisions(view: ScopeView, memoryPk: number) {
+  const own = revisionsIn(view)
+    .select(["pk", "op", "fragment", "said_at", "sequence", "ordinal"])
+    .where("memory_pk", "=", memoryPk);
+  return (await own.where("standing", "=", sql.lit(1)).execute()).map(revisionTable.decode);
+}
+
+export function revisionsSetting(view: ScopeView, memoryPk: number, valueHash: string) {
+  return revisionsIn(view).select("pk").where("memory_pk", "=", memoryPk).where("value_hash", "=", valueHash).execute();
+}
+
+export async function setHolding(view: ScopeView, pks: number[], holds: boolean): Promise<void> {
+  const update = view.db.updateTable("revisions").set(revisionTable.encode({ holds })).where(inScope(view));
+  await inSlices(pks, (slice) => update.where("pk", "in", slice).execute());
 }
 
 /** The part of that history which can still be read. */

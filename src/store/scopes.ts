@@ -38,7 +38,18 @@ export async function lockOrCreateScope(tx: Db, bank: string, key: string, now: 
     if (found) return found;
     const made = await tx
       .insertInto("scopes")
-      .values(scopeTable.encode({ bank, key, sequence: 0, erasures: 0, profiles: [], leaseUntil: 0, createdAt: now }))
+      .values(
+        scopeTable.encode({
+          bank,
+          key,
+          sequence: 0,
+          stampedAt: 0,
+          erasures: 0,
+          profiles: [],
+          leaseUntil: 0,
+          createdAt: now,
+        }),
+      )
       .onConflict((conflict) => conflict.doNothing())
       .returningAll()
       .executeTakeFirst();

@@ -45,6 +45,8 @@ export const scopeTable = defineTable({
   key: { ...text, userText: false, exported: false },
   /** Numbers events and the caller's claims in order of arrival. */
   sequence: { ...integer, userText: false, exported: true },
+  /** The latest time that Ingat gave to an event or a claim that came with none. */
+  stampedAt: { ...moment, exported: false },
   /** Counts erasures, so that work in flight can tell that what it read may be gone. */
   erasures: { ...integer, userText: false, exported: false },
   /** A copy of the profile fields, so that reading a profile is one row. */
@@ -74,6 +76,8 @@ export const eventTable = defineTable({
   position: { ...nullable(integer), userText: false, exported: true },
   speaker: { ...nullable(text), userText: "content", exported: true },
   time: moment,
+  /** A time far ahead that format 1 accepted. It is shown and exported as `time`, which holds the arrival instead. */
+  statedTime: { ...optionalMoment, exported: false },
   /** An export writes it as part of `time`. */
   utcOffset: { ...integer, userText: false, exported: false },
   sequence: { ...integer, userText: false, exported: true },
@@ -84,6 +88,8 @@ export const eventTable = defineTable({
   expiredQuotes: { ...nullable(json<ExpiredQuote[]>()), column: "spent", userText: false, exported: "spent" },
   /** An expired event keeps its id and loses its content, so that erasing it still reaches what came of it. */
   state: { ...plain<"active" | "archived" | "expired">(), userText: false, exported: true },
+  /** The caller brought it back from the archive, so a new summary of its session leaves it active. */
+  restored: { ...flag, userText: false, exported: true },
   recordedAt: moment,
   recalledAt: moment,
   expiresAt: optionalMoment,
@@ -126,6 +132,11 @@ export const memoryTable = defineTable({
   annotations: details,
   saidAt: { ...moment, exported: false },
   happenedOn: { ...nullable(text), userText: "derived", exported: false },
+  endsOn: { ...nullable(text), userText: "derived", exported: false },
+  standing: { ...flag, column: "is_standing", userText: false, exported: false },
+  cues: { ...json<string[]>(), userText: "derived", exported: false },
+  /** It has no value because the user asked to have it forgotten, so it is not shown even as history. */
+  forgotten: { ...flag, userText: false, exported: false },
   archived: { ...flag, userText: false, exported: true },
   /** Counts folds, so that work in flight can tell that it was edited. */
   version: { ...integer, userText: false, exported: true },
@@ -144,10 +155,16 @@ export const revisionTable = defineTable({
   op: { ...plain<ClaimOp>(), userText: false, exported: true },
   fragment: { ...nullable(json<Json>()), userText: "content", exported: true },
   restates: { ...flag, userText: false, exported: true },
+  amends: { ...flag, userText: false, exported: true },
+  forgets: { ...flag, userText: false, exported: true },
+  /** An attribute's claim that counts only while one of the facts among its sources holds. */
+  ofFact: { ...flag, userText: false, exported: true },
   /** For a rollback, the place whose value it restores. Its `op` and `fragment` are then the fold's. */
   restores: { ...nullable(json<Place>()), userText: false, exported: true },
-  /** The fold up to and including this claim. */
+  /** The fold up to and including this claim. For `add` and `remove` it is not stored, or a list would be once per item. */
   value: { ...nullable(json<Json>()), userText: "derived", exported: false },
+  /** Finds the earlier claims that set an equal value. Null until the claim has been folded. */
+  valueHash: { ...nullable(text), userText: "derived", exported: false },
   /** Whether the present value rests on it. A quoted claim that does not hold marks its turn as outdated. */
   holds: { ...flag, column: "standing", userText: false, exported: false },
   context: { ...nullable(text), userText: "details", exported: true },
@@ -155,6 +172,9 @@ export const revisionTable = defineTable({
   sequence: { ...integer, userText: false, exported: true },
   ordinal: { ...integer, userText: false, exported: true },
   happenedOn: { ...nullable(text), userText: "name", exported: true },
+  endsOn: { ...nullable(text), userText: "name", exported: true },
+  standing: { ...nullable(flag), column: "is_standing", userText: false, exported: true },
+  cues: { ...nullable(json<string[]>()), userText: "details", exported: true },
   jobId: { ...nullable(text), userText: false, exported: "job" },
   author: { ...json<Author>(), userText: false, exported: true },
   labels: { ...json<Record<string, string>>(), userText: "details", exported: true },
@@ -169,6 +189,8 @@ export const sourceTable = defineTable({
   eventPk: { ...rowKey, ...nullable(integer) },
   start: { ...nullable(integer), column: "quote_start", userText: false, exported: true },
   end: { ...nullable(integer), column: "quote_end", userText: false, exported: true },
+  /** Which of a summary's points the quote supports. Format 1 did not say. */
+  point: { ...nullable(integer), userText: false, exported: true },
   basisPk: { ...rowKey, ...nullable(integer) },
 });
 
@@ -249,6 +271,48 @@ export const chunkTable = defineTable({
   text: { ...text, userText: "content", exported: false },
 });
 
+const reference = { userText: false, exported: false } as const;
+
+/** One item of a bank's feed. It outlives its scope, so it keeps only hashes of that. */
+export const changeTable = defineTable({
+  pk: rowKey,
+  bank: { ...text, ...reference },
+  /** Its place in the feed. See `placeChanges` for when it is null. */
+  position: { ...nullable(integer), ...reference },
+  type: { ...plain<"learned" | "edited" | "deleted" | "expired" | "erased">(), ...reference },
+  kind: { ...plain<MemoryKind | "events" | "scope">(), ...reference },
+  memoryId: { ...nullable(text), ...reference },
+  profile: { ...nullable(text), ...reference },
+  field: { ...nullable(text), ...reference },
+  events: { ...nullable(integer), ...reference },
+  scopePk: rowKey,
+  scopeId: { ...text, ...reference },
+  /** A hash of each of the scope's pairs. */
+  pairs: { ...text, ...reference },
+  createdAt: { ...time, ...reference },
+});
+
+/** How far one endpoint has got through one bank's feed. Its address and secret stay with whoever delivers. */
+export const webhookTable = defineTable({
+  bank: { ...text, ...reference },
+  /** A hash of the address, whose path can be a secret. */
+  id: { ...text, ...reference },
+  origin: { ...text, ...reference },
+  /** Of the last change that the endpoint accepted. */
+  position: { ...integer, ...reference },
+  /** Failures since then. */
+  attempts: { ...integer, ...reference },
+  error: { ...nullable(text), ...reference },
+  /** Nobody delivers before this: it is the end of a backoff, or of a delivering process's lease. */
+  dueAt: { ...time, ...reference },
+});
+
+/** Which keys with a scope limit may read a collection: those whose limit has all the pairs of one of `readers`. */
+export const collectionReaderTable = defineTable({
+  scopePk: rowKey,
+  readers: { ...json<Record<string, string>[]>(), ...reference },
+});
+
 export interface Tables extends SearchTables, MemoryBankTables, KeyTables {
   migrations: { version: number; applied_at: number };
   banks: RowOf<typeof bankTable>;
@@ -259,11 +323,20 @@ export interface Tables extends SearchTables, MemoryBankTables, KeyTables {
   memories: RowOf<typeof memoryTable>;
   revisions: RowOf<typeof revisionTable>;
   sources: RowOf<typeof sourceTable>;
-  tombstones: { bank: string; hash: string };
+  tombstones: { bank: string; hash: string; erased_at: number | null };
+  pending_upgrades: { scope_pk: number };
   jobs: RowOf<typeof jobTable>;
   job_events: { job_pk: number; event_pk: number };
   rejections: RowOf<typeof rejectionTable>;
   usage: { bank: string; model: string; calls: number; input_tokens: number; output_tokens: number };
+  scope_usage: { scope_pk: number; model: string; calls: number; input_tokens: number; output_tokens: number };
+  /** All that there have been: `rejections` keeps only the newest. */
+  rejection_counts: { bank: string; total: number };
+  changes: RowOf<typeof changeTable>;
+  /** `head` is the last position given to a change, and `pruned` the last one removed. */
+  feeds: { bank: string; head: number; pruned: number };
+  webhooks: RowOf<typeof webhookTable>;
+  collection_readers: RowOf<typeof collectionReaderTable>;
   items: RowOf<typeof itemTable>;
   collections: RowOf<typeof collectionTable>;
   documents: RowOf<typeof documentTable>;
@@ -282,3 +355,5 @@ export interface ItemRecord extends RecordOf<typeof itemTable> {}
 export type CollectionRecord = RecordOf<typeof collectionTable> & { name: string };
 export interface DocumentRecord extends RecordOf<typeof documentTable> {}
 export interface ChunkRecord extends RecordOf<typeof chunkTable> {}
+export type ChangeRecord = RecordOf<typeof changeTable>;
+export type WebhookRecord = RecordOf<typeof webhookTable>;

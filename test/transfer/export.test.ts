@@ -179,7 +179,7 @@ eachStore("Export and restore", ({ fresh, remote }) => {
     await expect(copy.import(fileOf(whole.slice(0, -40)))).rejects.toThrow("cut off");
     await expect(copy.import(fileOf(asLines(records.toSpliced(6, 1))))).rejects.toThrow("should have");
     await expect(copy.import(fileOf(asLines(records.slice(3))))).rejects.toThrow("starts with its header");
-    await expect(copy.import(fileOf(whole.replace('"version":1', '"version":2')))).rejects.toThrow("version 2");
+    await expect(copy.import(fileOf(whole.replace('"version":2', '"version":3')))).rejects.toThrow("version 3");
     expect(await copy.scopes()).toEqual([]);
   });
 

@@ -3,7 +3,7 @@ import { limits } from "../../core/limits.ts";
 import { checkScope, scopeShape } from "../../core/scope.ts";
 import { filledTextShape, nameShape } from "../../core/shapes.ts";
 import { forget, forgetScopes, forgetText } from "../../engine/retention/forget.ts";
-import { receiptResult } from "../../engine/retention/receipt.ts";
+import { dryRunShape, receiptResult } from "../../engine/retention/receipt.ts";
 import { bankOperation, scopeOperation } from "../operation.ts";
 
 const targetFields = {
@@ -15,11 +15,13 @@ const targetFields = {
   memories: z.array(nameShape).max(limits.pageSize).optional(),
   /** An entity by id or name, and the events that it was learned from. */
   entity: nameShape.optional(),
-  /** Whatever holds this text, in any case, even inside a longer word. */
+  /** Whatever holds this text, as whole words, in any case. */
   text: filledTextShape.max(limits.queryLength).optional(),
   /** The whole scope. */
   all: z.literal(true).optional(),
 };
+/** With `text`: match parts of words too, so that `Ana` matches `banana`. */
+const withinWords = z.boolean().optional();
 const targets = Object.keys(targetFields) as (keyof typeof targetFields)[];
 
 export const erasureOperations = {
@@ -27,7 +29,7 @@ export const erasureOperations = {
     summary: "Erase data and everything derived from it. This cannot be undone.",
     access: "write",
     input: z
-      .strictObject({ ...targetFields, dryRun: z.boolean().optional() })
+      .strictObject({ ...targetFields, withinWords, dryRun: dryRunShape.optional() })
       .refine(
         (input) => targets.filter((key) => input[key] !== undefined).length === 1,
         `give exactly one of ${targets.join(", ")}`,
@@ -43,13 +45,14 @@ export const erasureOperations = {
         containing: scopeShape.optional(),
         /** Erases only this text: from the scopes of `containing` or, without that, from the whole bank. */
         text: targetFields.text,
-        dryRun: z.boolean().optional(),
+        withinWords,
+        dryRun: dryRunShape.optional(),
       })
       .refine(({ containing, text }) => containing || text, "give `containing`, `text` or both"),
     output: receiptResult,
-    run: (ref, { containing, text, dryRun }) =>
+    run: (ref, { containing, text, withinWords, dryRun }) =>
       text === undefined
         ? forgetScopes(ref, checkScope(containing), dryRun)
-        : forgetText(ref, text, containing, dryRun),
+        : forgetText(ref, { text, withinWords }, containing, dryRun),
   }),
 };

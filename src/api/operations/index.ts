@@ -1,4 +1,5 @@
 import { bankOperations } from "./banks.ts";
+import { conversationOperations } from "./conversation.ts";
 import { entityOperations } from "./entities.ts";
 import { erasureOperations } from "./erasure.ts";
 import { eventOperations } from "./events.ts";
@@ -20,6 +21,7 @@ export const operations = {
   ...profileOperations,
   ...memoryOperations,
   ...entityOperations,
+  ...conversationOperations,
   ...sessionOperations,
   ...procedureOperations,
   ...lifecycleOperations,

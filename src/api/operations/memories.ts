@@ -21,9 +21,16 @@ const detailFields = {
   /** Merged into what it has. A null removes its key. */
   metadata: jsonObjectShape.optional(),
   /** The day it happened: `YYYY-MM-DD`, `YYYY-MM` or `YYYY`. */
-  happenedOn: dayShape.optional(),
+  happenedOn: dayShape.nullish(),
+  /** The last day on which it holds. A null removes either date. */
+  endsOn: dayShape.nullish(),
+  /** True puts a fact in every context, as for a rule or an allergy. */
+  standing: z.boolean().optional(),
   ...claimFields,
 };
+
+/** The value that you read. If the memory has another by now, the call is a `conflict`. */
+const expected = jsonShape.optional();
 
 export const memoryOperations = {
   "memories.create": scopeOperation({
@@ -60,12 +67,13 @@ export const memoryOperations = {
     run: (ref, query) => listMemories(ref, query, describeMemory),
   }),
   "memories.update": scopeOperation({
-    summary: "Change a memory's value, metadata or expiry.",
+    summary: "Change a memory's value, dates, metadata or expiry, or whether it is standing.",
     access: "write",
     input: z.strictObject({
       id: nameShape,
       /** A fact's value is its text. */
       value: jsonShape.optional(),
+      expected,
       ...detailFields,
     }),
     output: memoryResult,
@@ -74,16 +82,17 @@ export const memoryOperations = {
   "memories.delete": scopeOperation({
     summary: "Delete a memory. Its history is kept, so this can be rolled back; `forget` cannot.",
     access: "write",
-    input: z.strictObject({ id: nameShape }),
+    input: z.strictObject({ id: nameShape, expected }),
     output: memoryResult,
-    run: async (ref, { id }) => describeMemory(await deleteMemory(ref, id), ref.scope),
+    run: async (ref, { id, ...options }) => describeMemory(await deleteMemory(ref, id, options), ref.scope),
   }),
   "memories.rollback": scopeOperation({
     summary: "Give a memory the value that it had after one of its revisions.",
     access: "write",
-    input: z.strictObject({ id: nameShape, revision: nameShape }),
+    input: z.strictObject({ id: nameShape, revision: nameShape, expected }),
     output: memoryResult,
-    run: async (ref, { id, revision }) => describeMemory(await rollBack(ref, id, revision), ref.scope),
+    run: async (ref, { id, revision, ...options }) =>
+      describeMemory(await rollBack(ref, id, revision, options), ref.scope),
   }),
   history: scopeOperation({
     summary: "List the revisions of a profile field, an entity's attribute or any memory, newest first.",

@@ -10,6 +10,8 @@ import { scopeOperation } from "../operation.ts";
 export const claimFields = {
   /** When it was said. The default is now. */
   time: timeShape.optional(),
+  /** True makes the call a `conflict` if the scope is empty, as after an erasure. */
+  existingScope: z.boolean().optional(),
   ...expiryFields,
   ...revisionFields,
 };

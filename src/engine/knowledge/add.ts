@@ -12,9 +12,10 @@ import { chunksOf, deleteChunks, findDocument, insertChunks, saveDocument } from
 import { lockScope } from "../../store/scopes.ts";
 import type { Db } from "../../store/store.ts";
 import type { CollectionRecord, DocumentRecord } from "../../store/tables.ts";
+import { reuseName } from "../../store/tombstones.ts";
 import type { BankRef, Engine } from "../engine.ts";
 import { redacted } from "../write/redaction.ts";
-import { dropOutside, openCollection } from "./collections.ts";
+import { collectionView, dropOutside, openCollection } from "./collections.ts";
 import { addOutside, indexChunks, matchOutside } from "./indexing.ts";
 
 export const addedResult = z.object({
@@ -53,6 +54,7 @@ export async function addDocuments(ref: BankRef, name: string, documents: NewDoc
       await dropOutside(engine, collection);
       throw new IngatError("conflict", `The collection "${name}" was dropped or reindexed during the call.`);
     }
+    await reuseName(collectionView(ref, name), ["document", document.content.id]);
     await matchOutside(engine, collection, document.content.id);
     results.push(result);
   }

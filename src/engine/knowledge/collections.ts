@@ -3,9 +3,11 @@ import { IngatError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
 import type { KnowledgeBackend } from "../../knowledge/backend.ts";
 import { collectionKey, readCollections, saveCollection } from "../../store/collections.ts";
-import { countDocuments } from "../../store/documents.ts";
+import { countDocuments, documentsAfter } from "../../store/documents.ts";
 import { deleteScope, lockOrCreateScope } from "../../store/scopes.ts";
 import type { CollectionRecord } from "../../store/tables.ts";
+import { addTombstones } from "../../store/tombstones.ts";
+import type { ScopeView } from "../../store/view.ts";
 import { requireBank } from "../banks.ts";
 import type { BankRef, Engine } from "../engine.ts";
 import { purge } from "../write/scope.ts";
@@ -66,6 +68,19 @@ export async function openCollection(ref: BankRef, name: string): Promise<Collec
   });
 }
 
+/** For a collection's tombstones, which outlive its row. */
+export function collectionView({ engine, bank }: BankRef, name: string, db = engine.store.db): ScopeView {
+  return { db, scope: { pk: 0, bank, key: collectionKey(name) }, now: engine.clock.now() };
+}
+
+export function markErased(view: ScopeView, documentIds: string[]): Promise<void> {
+  return addTombstones(
+    view,
+    documentIds.map((id) => ["document", id]),
+    view.now,
+  );
+}
+
 export interface Outside {
   backend: KnowledgeBackend;
   location: string;
@@ -103,7 +118,11 @@ export async function dropCollection(ref: BankRef, name: string): Promise<{ docu
   if (collection) {
     await dropOutside(engine, collection);
     documents = await countDocuments(engine.store.db, collection.scopePk);
-    await deleteScope(engine.store.db, collection.scopePk);
+    await engine.store.transaction(async (tx) => {
+      const ids = (await documentsAfter(tx, collection.scopePk, "", documents)).map(({ id }) => id);
+      await markErased(collectionView(ref, name, tx), ids);
+      await deleteScope(tx, collection.scopePk);
+    });
   }
   await purge(engine, collection ? [collection.scopePk] : []);
   return { documents };

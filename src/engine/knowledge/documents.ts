@@ -16,7 +16,7 @@ import {
 import { lockScope } from "../../store/scopes.ts";
 import type { BankRef } from "../engine.ts";
 import { purge } from "../write/scope.ts";
-import { outsideOf, requireCollection } from "./collections.ts";
+import { collectionView, markErased, outsideOf, requireCollection } from "./collections.ts";
 import { matchOutside } from "./indexing.ts";
 
 function describeDocument(row: DescribedDocument): DocumentInfo {
@@ -58,6 +58,7 @@ export async function removeDocuments(ref: BankRef, name: string, ids: string[])
       if (!row) continue;
       await engine.index.removeEntries(tx, scopePk, "document", pksOf(await chunksOf(tx, row.pk)));
       await deleteDocument(tx, row.pk);
+      await markErased(collectionView(ref, name, tx), [id]);
       removed++;
     }
     return removed;

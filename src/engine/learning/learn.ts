@@ -1,5 +1,5 @@
 import { builtInTopics, type LearningConfig, learningFor } from "../../core/bank.ts";
-import { fold } from "../../core/claim.ts";
+import { fold, type Place } from "../../core/claim.ts";
 import type { LearningJob } from "../../core/jobs.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { pksOf } from "../../core/lists.ts";
@@ -8,7 +8,7 @@ import type { LearnInput } from "../../learn/input.ts";
 import { newestEvents } from "../../store/events.ts";
 import { deleteJob, jobEvents, jobsOfEvents, releaseJobEvents, updateJob } from "../../store/jobs.ts";
 import { memoriesWhere } from "../../store/memories.ts";
-import { revisionsOf } from "../../store/revisions.ts";
+import { lastRevisions, revisionsOf } from "../../store/revisions.ts";
 import { turnsOf } from "../../store/sessions.ts";
 import type { EventRecord, MemoryRecord } from "../../store/tables.ts";
 import { hasExpired, type ScopeView, withExpired } from "../../store/view.ts";
@@ -70,8 +70,8 @@ async function takeEvents(run: JobRun<"learn">): Promise<EventRecord[]> {
   const { job } = run;
   const next = await jobEvents(withExpired(run.view), job.pk, eventsPerStep * 4);
   const batch = next.filter((event) => event.session === next[0]?.session).slice(0, eventsPerStep);
-  // A reply that outgrew its limit, or a turn that a filter blocks, would fail again. So each retry reads less.
-  const narrows = job.errorCode === "bad_model_reply" || job.errorCode === "model_refused";
+  // A prompt or a reply that outgrew its limit, or a turn that a filter blocks, would fail again. So each retry reads less.
+  const narrows = ["bad_model_reply", "model_refused", "too_large"].includes(job.errorCode ?? "");
   const taken = narrows ? batch.slice(0, Math.ceil(batch.length / 3 ** job.attempts)) : batch;
   run.taken = pksOf((run.options.parkedInARow ?? 0) < parkedAlone ? taken : batch);
   return taken;
@@ -91,7 +91,7 @@ async function readKnown(
     ...{ profiles, config, consolidate, verbatim },
     earlier: (await earlierTurns(view, first, overlap)).map(asSource),
     known: {
-      factsLike: (text) => factsLike(run, text, config, versions),
+      factsLike: (text, limit) => factsLike(run, { text, limit }, config, versions),
       retired: await factsRetiredSince(run, first.time, versions),
       entitiesIn: (text) => entitiesIn(run.ref, text),
     },
@@ -118,8 +118,9 @@ async function valuesBefore(view: ScopeView, schema: ProfileSchema, event: Event
   const values: JsonObject = {};
   for (const memory of await memoriesWhere(view, { kind: "profile", subject: schema.id })) {
     versions.set(memory.id, memory.version);
-    const claims = memory.saidAt < event.time ? undefined : await revisionsOf(view, [memory.pk]);
-    const earlier = claims?.filter((claim) => (claim.saidAt - event.time || claim.sequence - event.sequence) < 0);
+    const isEarlier = (claim: Place) => (claim.saidAt - event.time || claim.sequence - event.sequence) < 0;
+    const inOrder = memory.saidAt < event.time || (await lastRevisions(view, memory.pk, 1)).every(isEarlier);
+    const earlier = inOrder ? undefined : (await revisionsOf(view, [memory.pk])).filter(isEarlier);
     const value = earlier ? (fold(earlier).value ?? null) : memory.value;
     const field = schema.fields.get(memory.field ?? "");
     if (value !== null && field && !field.fault(value)) values[field.name] = value;

@@ -7,7 +7,7 @@ import { eventsByPk } from "../../store/events.ts";
 import { memoriesByPk } from "../../store/memories.ts";
 import { quotesOf, revisionsFrom, revisionsOf } from "../../store/revisions.ts";
 import type { MemoryRecord, RevisionRecord } from "../../store/tables.ts";
-import { isStored } from "../write/claims.ts";
+import { isStored, type Subject } from "../write/claims.ts";
 import type { ScopeWrite } from "../write/scope.ts";
 import type { Placed } from "./targets.ts";
 
@@ -59,15 +59,20 @@ export class PriorClaims {
     return new PriorClaims(priors, expired, redo);
   }
 
-  /** Whether the claim has been made, has expired, or has been settled by the caller. */
-  covers({ subject, statement, unfit }: Placed, quotes: Quote[]): boolean {
-    const pk = isStored(subject) ? subject.pk : undefined;
-    const onMemory = this.#priors.filter((prior) => prior.memory.pk === pk && sharesEvent(prior.quotes, quotes));
-    const same = onMemory.find(
+  /** The earlier claim that says the same, which a redo then keeps. */
+  repeatedBy({ subject, statement }: Placed, quotes: Quote[]): RevisionRecord | undefined {
+    const same = this.#about(subject, quotes).find(
       ({ revision }) => revision.op === statement.op && sameValue(revision.fragment, statement.fragment),
     );
     if (same) this.#confirmed.add(same);
-    if (same || onMemory.some((prior) => prior.overruled || !(this.#redo || unfit))) return true;
+    return same?.revision;
+  }
+
+  /** Whether another claim from these words has been made, has expired, or has been settled by the caller. */
+  covers({ subject, unfit }: Placed, quotes: Quote[], ofFact: boolean): boolean {
+    if (this.#about(subject, quotes).some((prior) => prior.overruled || !(this.#redo || unfit))) return true;
+    // Its fact has passed these checks.
+    if (ofFact) return false;
     if (this.#hasExpired(subject, quotes)) return true;
     return subject.kind === "fact" && this.#factsOver(quotes).some((prior) => prior.overruled || !this.#redo);
   }
@@ -83,6 +88,12 @@ export class PriorClaims {
       (memory.kind === "fact" && this.#factsOver(quotes).some((other) => other.overruled));
     return this.#priors.filter(
       (prior) => this.#redo && !prior.overruled && !this.#confirmed.has(prior) && !shielded(prior),
+    );
+  }
+
+  #about(subject: Subject, quotes: Quote[]): Prior[] {
+    return this.#priors.filter(
+      (prior) => isStored(subject) && prior.memory.pk === subject.pk && sharesEvent(prior.quotes, quotes),
     );
   }
 

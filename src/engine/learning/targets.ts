@@ -1,3 +1,4 @@
+import { type Claim, listMembers, type Place, partsOf, sameValue } from "../../core/claim.ts";
 import { newId } from "../../core/ids.ts";
 import type { LearningJob } from "../../core/jobs.ts";
 import { type Json, sameJson } from "../../core/json.ts";
@@ -26,9 +27,16 @@ export function mayChange(fact: MemoryRecord, { metadataMerge, metadata = {} }: 
 /** One claim to make: a proposal about an entity also claims its name and type. */
 export interface Placed {
   subject: Subject;
-  statement: Pick<Proposal, "op" | "fragment" | "restates" | "happenedOn">;
+  statement: Omit<Claim, keyof Place>;
   /** The field holds a value that its schema has since come to refuse. */
   unfit?: boolean;
+}
+
+/** "Maine" is no member of "Portland, Maine". */
+function refusePartRemoved(subject: Subject, fragment: string): void {
+  const value = isStored(subject) ? subject.value : null;
+  if (value !== null && listMembers(value).length > 1 && !sameValue(value, fragment))
+    throw new UnfitClaim("The field is no list, so a part of its value cannot be removed.");
 }
 
 /** Finds the memory that each proposal is about, always inside the scope being written. */
@@ -46,19 +54,30 @@ export class Targets {
   }
 
   /** Yields one at a time, since each claim must be stored before the next is placed. */
-  async *place(
-    { target, op, fragment, restates, happenedOn }: Proposal,
-    quotedTurns: string[],
-  ): AsyncGenerator<Placed> {
-    const statement = { op, fragment, restates, happenedOn };
+  async *place(proposal: Proposal, quotedTurns: string[]): AsyncGenerator<Placed> {
+    const { target, op, fragment, restates, forget, standing } = proposal;
+    // A model that leaves a fact unmarked does not undo the caller's mark.
+    const statement = {
+      op,
+      fragment,
+      restates,
+      forgets: forget,
+      ...partsOf({ ...proposal, standing: standing || null }),
+    };
     switch (target.kind) {
       case "profile": {
         const field = this.#write.bank.profiles.get(target.schema)?.fields.get(target.field);
         if (field?.readOnly) throw new UnfitClaim("Only the caller writes this field.");
         const subject = await subjectAt(this.#write, { kind: "profile", subject: target.schema, field: target.field });
         const unfit = isStored(subject) && subject.value !== null && field?.fault(subject.value) !== undefined;
-        // Nothing can be added to such a value, so the claim replaces it.
-        yield { subject, statement: unfit && op === "add" ? { ...statement, op: "set" } : statement, unfit };
+        const oneValue = typeof fragment === "string" && field?.isList === false;
+        if (oneValue && op === "remove") refusePartRemoved(subject, fragment);
+        // Nothing can be added to a value that is no list or no longer fits, so the claim replaces it.
+        yield {
+          subject,
+          statement: (unfit || oneValue) && op === "add" ? { ...statement, op: "set" } : statement,
+          unfit,
+        };
         return;
       }
       case "summary": {

@@ -1,16 +1,18 @@
 import type { StoredEvent } from "../../core/event.ts";
 import { kinds, summaryFields } from "../../core/kinds.ts";
-import { pksOf, unique } from "../../core/lists.ts";
+import { byPk, pksOf, unique } from "../../core/lists.ts";
 import { pauseIfBusy } from "../../core/pause.ts";
 import { eventsByPk } from "../../store/events.ts";
+import { itemsByPk } from "../../store/items.ts";
 import { releaseJobEvents } from "../../store/jobs.ts";
-import { quotesOf } from "../../store/revisions.ts";
+import { quotesOf, revisionsByPk } from "../../store/revisions.ts";
 import { deleteScope } from "../../store/scopes.ts";
 import { deleteSession, findSession, saveSession, sessionEvents, turnsOf } from "../../store/sessions.ts";
 import type { Db } from "../../store/store.ts";
 import type { MemoryRecord } from "../../store/tables.ts";
-import { addTombstones } from "../../store/tombstones.ts";
-import { deleteRows } from "../../store/view.ts";
+import { addTombstones, claimName, type ErasedName, itemName } from "../../store/tombstones.ts";
+import { scopeTransaction } from "../../store/turns.ts";
+import { deleteRows, withExpired } from "../../store/view.ts";
 import type { Engine, ScopeRef } from "../engine.ts";
 import { describeEvent } from "../events.ts";
 import { queueFinalSummary } from "../sessions/end.ts";
@@ -21,27 +23,29 @@ import { withdrawClaims } from "../write/fold.ts";
 import { queueLearning } from "../write/jobs.ts";
 import { clearJobTraces, purge, type ScopeWrite, writeOn, writeScope } from "../write/scope.ts";
 import { isEmpty, type Plan, planErasure, type Selection } from "./plan.ts";
-import { type Receipt, receiptFor } from "./receipt.ts";
+import { type DryRun, type Receipt, receiptFor } from "./receipt.ts";
 
 /** Picks what to erase, and locks the scopes that it returns. */
-export type Select = (tx: Db) => Promise<Selection[]>;
+export interface Select {
+  /** The scope that it locks first, when that is known. */
+  scope?: { bank: string; key: string };
+  select(tx: Db): Promise<Selection[]>;
+}
 
 /** Erases what is selected, and all that came of it. Each `Select` has one transaction. */
-export async function erase(engine: Engine, selects: Select | Select[], dryRun = false): Promise<Receipt> {
+export async function erase(engine: Engine, selects: Select | Select[], dryRun: DryRun = false): Promise<Receipt> {
   const plans: Plan[] = [];
-  for (const select of [selects].flat()) {
-    const done = await engine.store.transaction(async (tx) => {
+  for (const { scope, select } of [selects].flat()) {
+    const work = async (tx: Db) => {
       const found = (await planErasure(tx, await select(tx))).filter((plan) => !isEmpty(plan));
       for (const plan of dryRun ? [] : found) {
         const write = await writeOn(engine, tx, plan.scope);
-        await addTombstones(
-          write,
-          plan.events.map((event) => event.id),
-        );
+        await leaveTombstones(write, plan);
         await carryOut(write, plan);
       }
       return found;
-    });
+    };
+    const done = await (scope ? scopeTransaction(engine.store, scope, work) : engine.store.transaction(work));
     for (const plan of done) plans.push(plan);
     await pauseIfBusy();
   }
@@ -65,6 +69,21 @@ export async function popTurn(ref: ScopeRef, id: string): Promise<StoredEvent | 
       await carryOut(await writeOn(engine, db, plan.scope), plan);
     return describeEvent(turn, ref.scope);
   });
+}
+
+async function leaveTombstones(write: ScopeWrite, plan: Plan): Promise<void> {
+  const memories = byPk([...plan.erased, ...plan.refolded]);
+  const claims = (await revisionsByPk(write, pksOf(plan.revisions))).flatMap((revision) => {
+    const memory = memories.get(revision.memoryPk);
+    return memory ? [claimName(memory, revision)] : [];
+  });
+  await addTombstones(write, [...plan.events.map((event) => event.id), ...claims]);
+  const reusable = [
+    ...plan.erased.map(({ id }): ErasedName => ["memory", id]),
+    ...plan.sessions.map((id): ErasedName => ["session", id]),
+    ...(await itemsByPk(withExpired(write), plan.values)).map(itemName),
+  ];
+  await addTombstones(write, reusable, write.now);
 }
 
 async function carryOut(write: ScopeWrite, plan: Plan): Promise<void> {

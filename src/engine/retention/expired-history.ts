@@ -1,4 +1,4 @@
-import { applyClaim, fold } from "../../core/claim.ts";
+import { applyClaim, fold, partsOf } from "../../core/claim.ts";
 import { sameJson } from "../../core/json.ts";
 import { isInternal } from "../../core/kinds.ts";
 import { pksOf } from "../../core/lists.ts";
@@ -6,7 +6,7 @@ import { deleteRevisions, revisionsOf } from "../../store/revisions.ts";
 import type { MemoryRecord, RevisionRecord } from "../../store/tables.ts";
 import { hasExpired } from "../../store/view.ts";
 import { markExpiredQuotes } from "../write/expiry.ts";
-import { saveMemory } from "../write/fold.ts";
+import { saveMemory, withAttributes } from "../write/fold.ts";
 import type { ScopeWrite } from "../write/scope.ts";
 
 /**
@@ -16,7 +16,7 @@ import type { ScopeWrite } from "../write/scope.ts";
 export function droppableRevisions(memory: MemoryRecord, history: RevisionRecord[], now: number): RevisionRecord[] {
   const firstLive = history.findIndex((revision) => !hasExpired(revision, now));
   if (isInternal(memory) || firstLive === 0) return [];
-  const { happenedOn } = fold(history);
+  const parts = partsOf(fold(history));
   // A repeat of the present value stays until that is replaced, since only then is its turn known to be outdated.
   const replaced = history.findLastIndex((revision) => !revision.holds);
   const firstRepeat = history.findIndex((revision, index) => index > replaced && revision.jobId !== null);
@@ -25,7 +25,11 @@ export function droppableRevisions(memory: MemoryRecord, history: RevisionRecord
     const first = history[cut];
     if (!first || !sameJson(applyClaim(undefined, first), first.value)) continue;
     const rest = fold(history.slice(cut));
-    if (rest.happenedOn === happenedOn && rest.steps.every((step) => sameJson(step.value, step.claim.value)))
+    if (
+      sameJson(partsOf(rest), parts) &&
+      Boolean(rest.forgotten) === memory.forgotten &&
+      rest.steps.every((step) => sameJson(step.value, step.claim.value))
+    )
       return history.slice(0, cut);
   }
   return [];
@@ -36,6 +40,6 @@ export async function expireHistory(write: ScopeWrite, memory: MemoryRecord): Pr
   const dropped = droppableRevisions(memory, history, write.now);
   if (dropped.length === 0) return;
   await markExpiredQuotes(write, memory, dropped);
-  await deleteRevisions(write, pksOf(dropped));
+  await withAttributes(write, [memory], () => deleteRevisions(write, pksOf(dropped)));
   await saveMemory(write, memory, { historyFrom: history[dropped.length]?.saidAt });
 }

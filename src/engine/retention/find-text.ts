@@ -1,6 +1,6 @@
 import type { LearningJob } from "../../core/jobs.ts";
 import { isJsonObject, type Json, present } from "../../core/json.ts";
-import { isInternal, kinds } from "../../core/kinds.ts";
+import { isAttribute, isInternal, kinds } from "../../core/kinds.ts";
 import { groupBy, pksOf } from "../../core/lists.ts";
 import { readCollections } from "../../store/collections.ts";
 import { chunksOf, documentsAfter, findDocument } from "../../store/documents.ts";
@@ -27,7 +27,7 @@ import {
   sessionTable,
 } from "../../store/tables.ts";
 import type { ScopeView } from "../../store/view.ts";
-import { isNames, saveMemory } from "../write/fold.ts";
+import { isNames, refoldQuietly, saveMemory } from "../write/fold.ts";
 import { clearJobTraces } from "../write/scope.ts";
 import type { Selection } from "./plan.ts";
 import type { TextMatcher } from "./text-matcher.ts";
@@ -88,6 +88,7 @@ async function inMemories(found: Findings): Promise<void> {
       const change = matcher.pruneRecord(revisionTable, revision);
       if (change) edits.push((write) => updateRevision(write, revision.pk, change));
     }
+    if (matcher.isInValue(memory.cues)) edits.push((write) => refoldQuietly(write, memory));
   }
   await addParaphrased(found, statements);
 }
@@ -98,7 +99,7 @@ function withoutOwnWords(memory: MemoryRecord): MemoryRecord {
   return {
     ...memory,
     subject: kind === "summary" ? subject : null,
-    field: kind === "entity" && !isInternal(memory) ? field : null,
+    field: isAttribute(memory) ? field : null,
     annotations: kinds[kind].fromSession ? {} : annotations,
   };
 }

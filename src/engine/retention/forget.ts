@@ -1,8 +1,9 @@
 import { groupBy, pksOf, unique } from "../../core/lists.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
+import { addressNames, sharedItemsScope } from "../../core/shared-items.ts";
 import { deleteBank } from "../../store/banks.ts";
 import { eventKeys, eventsById, eventsByPk } from "../../store/events.ts";
-import { itemPksUnder } from "../../store/items.ts";
+import { itemPksUnder, itemsUnder } from "../../store/items.ts";
 import { memoriesWhere, memoryById } from "../../store/memories.ts";
 import { quotesOf, revisionsOf } from "../../store/revisions.ts";
 import { lockScope, scopePksOfBank, scopesContaining } from "../../store/scopes.ts";
@@ -20,8 +21,8 @@ import { purge } from "../write/scope.ts";
 import { erase } from "./erase.ts";
 import { documentsHolding, selectText } from "./find-text.ts";
 import type { Selection } from "./plan.ts";
-import type { Receipt } from "./receipt.ts";
-import { TextMatcher } from "./text-matcher.ts";
+import type { DryRun, Receipt } from "./receipt.ts";
+import { TextMatcher, type TextToErase } from "./text-matcher.ts";
 
 /** Exactly one of these. What is already gone is no error, so that a call can be repeated. */
 export interface ForgetTarget {
@@ -30,20 +31,22 @@ export interface ForgetTarget {
   memories?: string[];
   entity?: string;
   text?: string;
+  withinWords?: boolean;
   all?: true;
 }
 
-export async function forget(ref: ScopeRef, target: ForgetTarget, dryRun?: boolean): Promise<Receipt> {
+export async function forget(ref: ScopeRef, target: ForgetTarget, dryRun?: DryRun): Promise<Receipt> {
   await requireBank(ref);
   const selectInScope = async (tx: Db) => {
     const scope = await lockScope(tx, { bank: ref.bank, key: scopeKey(ref.scope) });
-    return scope ? [await select(tx, scope, target)] : [];
+    const selections = scope ? [await select(tx, scope, target)] : [];
+    return target.all ? withSharedItems(tx, ref.bank, ref.scope, selections) : selections;
   };
-  return erase(ref.engine, selectInScope, dryRun);
+  return erase(ref.engine, { scope: { bank: ref.bank, key: scopeKey(ref.scope) }, select: selectInScope }, dryRun);
 }
 
 /** Erases every scope that has these pairs. */
-export async function forgetScopes(ref: BankRef, containing: Scope, dryRun?: boolean): Promise<Receipt> {
+export async function forgetScopes(ref: BankRef, containing: Scope, dryRun?: DryRun): Promise<Receipt> {
   await requireBank(ref);
   const selectScopes = async (tx: Db) => {
     const selections = [];
@@ -52,20 +55,38 @@ export async function forgetScopes(ref: BankRef, containing: Scope, dryRun?: boo
       const scope = await lockScope(tx, { pk });
       if (scope) selections.push(await select(tx, scope, { all: true }));
     }
-    return selections;
+    return withSharedItems(tx, ref.bank, containing, selections);
   };
-  return erase(ref.engine, selectScopes, dryRun);
+  return erase(ref.engine, { select: selectScopes }, dryRun);
+}
+
+/** Adds a person's items in the scope that all share, which only their addresses tie to that person. */
+async function withSharedItems(db: Db, bank: string, pairs: Scope, selections: Selection[]): Promise<Selection[]> {
+  const scope = await lockScope(db, { bank, key: scopeKey(sharedItemsScope) });
+  if (!scope || selections.some((selection) => selection.scope.pk === scope.pk)) return selections;
+  const values = [];
+  for await (const item of itemsUnder(withExpired({ db, scope }), []))
+    if (addressNames(item, pairs)) values.push(item.pk);
+  return [...selections, { scope, values }];
 }
 
 /** Erases a text from every scope that has these pairs or, with none, from the whole bank and its documents. */
-export async function forgetText(ref: BankRef, text: string, containing?: Scope, dryRun?: boolean): Promise<Receipt> {
+export async function forgetText(
+  ref: BankRef,
+  text: TextToErase,
+  containing?: Scope,
+  dryRun?: DryRun,
+): Promise<Receipt> {
   await requireBank(ref);
   const { db } = ref.engine.store;
   // Reading every row is slow, so each scope has a transaction of its own.
-  const selects = pksOf(await scopesContaining(db, ref.bank, containing ?? {})).map((pk) => async (tx: Db) => {
-    const scope = await lockScope(tx, { pk });
-    return scope ? [await select(tx, scope, { text })] : [];
-  });
+  const selects = (await scopesContaining(db, ref.bank, containing ?? {})).map(({ bank, key }) => ({
+    scope: { bank, key },
+    async select(tx: Db) {
+      const scope = await lockScope(tx, { bank, key });
+      return scope ? [await select(tx, scope, text)] : [];
+    },
+  }));
   const receipt = await erase(ref.engine, selects, dryRun);
   if (containing) return receipt;
   const documents = await documentsHolding(db, ref.bank, new TextMatcher(text));
@@ -91,7 +112,7 @@ export async function forgetBank({ engine, bank }: BankRef): Promise<void> {
 async function select(
   tx: Db,
   scope: ScopeRecord,
-  { events, session, memories, entity, text, all }: ForgetTarget,
+  { events, session, memories, entity, text, withinWords, all }: ForgetTarget,
 ): Promise<Selection> {
   const view = withExpired({ db: tx, scope });
   if (all)
@@ -103,7 +124,7 @@ async function select(
       sessions: (await sessionsAfter(view, 0, Number.MAX_SAFE_INTEGER)).map(({ id }) => id),
       values: await itemPksUnder(view, []),
     };
-  if (text !== undefined) return selectText(view, scope, new TextMatcher(text));
+  if (text !== undefined) return selectText(view, scope, new TextMatcher({ text, withinWords }));
   if (session !== undefined) {
     return {
       scope,

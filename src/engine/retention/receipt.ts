@@ -4,6 +4,7 @@ import { groupBy, pksOf, unique } from "../../core/lists.ts";
 import { scopeResult } from "../../core/shapes.ts";
 import { scopeOf } from "../../store/scopes.ts";
 import type { MemoryRecord } from "../../store/tables.ts";
+import { isNames } from "../write/fold.ts";
 import type { Plan } from "./plan.ts";
 
 const counts = { events: z.int(), memories: z.int(), revisions: z.int(), sessions: z.int(), values: z.int() };
@@ -20,17 +21,23 @@ export const receiptResult = z.object({
       erased: z.array(z.string()),
       /** The ids of the memories that lost a claim and were folded again. */
       refolded: z.array(z.string()),
+      /** With `dryRun: "details"`: the ids of the events, and of the entities that would lose their last name. */
+      eventIds: z.array(z.string()).optional(),
+      entities: z.array(z.string()).optional(),
     }),
   ),
   /** Only when a text was erased from a whole bank. */
   documents: z.array(z.object({ collection: z.string(), id: z.string() })).optional(),
 });
 
+export const dryRunShape = z.union([z.boolean(), z.literal("details")]);
+export type DryRun = z.infer<typeof dryRunShape>;
+
 /** What an erasure took. It holds counts and ids, never the erased text. */
 export type Receipt = z.infer<typeof receiptResult>;
 
 /** A scope can have several plans, when it was reached both directly and through a copy. */
-export function receiptFor(plans: Plan[], dryRun: boolean): Receipt {
+export function receiptFor(plans: Plan[], dryRun: DryRun): Receipt {
   const ids = (memories: MemoryRecord[]) => memories.filter((memory) => !isInternal(memory)).map((memory) => memory.id);
   const scopes = Array.from(
     groupBy(plans, (plan) => plan.scope.key),
@@ -46,12 +53,16 @@ export function receiptFor(plans: Plan[], dryRun: boolean): Receipt {
         values: all((plan) => plan.values).length,
         erased,
         refolded: all((plan) => ids(plan.refolded)).filter((id) => !erased.includes(id)),
+        ...(dryRun === "details" && {
+          eventIds: all((plan) => plan.events.map(({ id }) => id)),
+          entities: all((plan) => plan.erased.filter(isNames).flatMap(({ subject }) => subject ?? [])),
+        }),
       };
     },
   );
   const total = (key: keyof typeof counts) => scopes.reduce((sum, scope) => sum + scope[key], 0);
   return {
-    dryRun,
+    dryRun: dryRun !== false,
     events: total("events"),
     memories: total("memories"),
     revisions: total("revisions"),

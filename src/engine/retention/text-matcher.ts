@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from "../../core/json.ts";
-import { foldAccents } from "../../core/text.ts";
+import { foldAccents, holdsWords } from "../../core/text.ts";
 import type { Columns } from "../../store/columns.ts";
 
 const fold = (text: string) =>
@@ -15,18 +15,27 @@ function asRead(text: string): string {
 /** Ids that Ingat made up hold short texts, such as "5531", only by chance. */
 const generatedId = /^(?:\d{18}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
 
+export interface TextToErase {
+  text: string;
+  /** Match parts of words too. */
+  withinWords?: boolean;
+}
+
 /** A piece of text to look for, whatever its case, accents and spacing. */
 export class TextMatcher {
   readonly text: string;
 
-  constructor(text: string) {
+  readonly #holds: (text: string, phrase: string) => boolean;
+
+  constructor({ text, withinWords }: TextToErase) {
+    this.#holds = withinWords ? (all, phrase) => all.includes(phrase) : holdsWords;
     this.text = fold(text).trim();
   }
 
   isIn(text: string | null): boolean {
     if (text === null || this.text === "") return false;
     const read = asRead(text);
-    return fold(text).includes(this.text) || (read !== text && fold(read).includes(this.text));
+    return this.#holds(fold(text), this.text) || (read !== text && this.#holds(fold(read), this.text));
   }
 
   isInId(id: string | null): boolean {

@@ -27,7 +27,7 @@ export async function unarchive(ref: ScopeRef, target: RestoreTarget): Promise<{
     const [events, memories] = await writeScope(ref, async (write) => {
       const { events = [], memories = [] } = await choose(write);
       return [
-        await setEventsArchived(write, events, false),
+        await setEventsArchived(write, events, false, true),
         await setMemoriesArchived(write, memories, false),
       ] as const;
     });

@@ -89,7 +89,7 @@ export async function runFinalSummary(run: JobRun<"summarize">): Promise<void> {
 /** Turns kept from the model are in no summary, so they stay. Those still to be learned wait until they are. */
 async function archiveTurns(write: ScopeWrite, session: SessionRecord): Promise<void> {
   const events = write.bank.config.retention.keepTurns ? [] : await sessionEvents(write, session.id);
-  const turns = events.filter((event) => event.learnable && event.state === "active");
+  const turns = events.filter((event) => event.learnable && event.state === "active" && !event.restored);
   const jobs = await jobsOfEvents(write, pksOf(turns));
   const waiting = new Set(jobs.flatMap((job) => (job.kind === "learn" ? job.eventPks : [])));
   await setEventsArchived(

@@ -23,9 +23,9 @@ import type {
 } from "../../store/tables.ts";
 import type { ShapesOf } from "./columns.ts";
 
-// The export format, as docs/import-export.md describes it. Files are kept for years: a field may be added
-// with a default, and any other change needs a new version.
-export const exportVersion = 1;
+// The export format, as docs/import-export.md describes it. Files are kept for years: each version reads the
+// earlier ones, so a new field needs a default.
+export const exportVersion = 2;
 
 const time = timeShape.transform(({ ms }) => ms);
 const count = z.int().min(0);
@@ -43,17 +43,28 @@ const revisionShape = z.object({
   op: claimOpShape,
   fragment: jsonShape.optional(),
   restates: flag,
+  amends: flag,
+  forgets: flag,
+  /** Absent in version 1. */
+  ofFact: z.boolean().optional(),
   restores: z.object({ time, sequence: count, ordinal: count }).optional(),
   context: textShape.optional(),
   time,
   sequence: count.default(0),
   ordinal: count,
   happenedOn: textShape.optional(),
+  endsOn: textShape.optional(),
+  standing: z.boolean().optional(),
+  cues: z.array(textShape).optional(),
   author: authorResult,
   labels: z.record(z.string(), z.string()).default({}),
   job: nameShape.optional(),
   quotes: z
-    .array(z.object({ event: nameShape, start: offset, end: offset } satisfies ShapesOf<typeof sourceTable>))
+    .array(
+      z.object({ event: nameShape, start: offset, end: offset, point: offset.optional() } satisfies ShapesOf<
+        typeof sourceTable
+      >),
+    )
     .default([]),
   seen: z.array(nameShape).default([]),
   createdAt: time,
@@ -90,6 +101,7 @@ const scopedShapes = [
     learn: z.boolean(),
     spent: z.array(expiredQuoteShape).optional(),
     state: z.enum(["active", "archived", "expired"]),
+    restored: flag,
     recordedAt: time,
     recalledAt: time,
     expiresAt: time.optional(),
@@ -148,13 +160,13 @@ const scopedShapes = [
 export const recordShape = z.discriminatedUnion(
   "record",
   [
-    line("header", { format: z.literal("ingat"), version: z.literal(exportVersion) }),
+    line("header", { format: z.literal("ingat"), version: z.literal([1, exportVersion]) }),
     line("bank", {
       config: jsonObjectShape,
       annotations: map,
       earlierSchemas: z.record(z.string(), z.array(z.string())).default({}),
     } satisfies ShapesOf<typeof bankTable>),
-    line("tombstone", { hash: nameShape }),
+    line("tombstone", { hash: nameShape, erasedAt: time.optional() }),
     ...scopedShapes,
     line("collection", { name: collectionNameShape }),
     line("document", {

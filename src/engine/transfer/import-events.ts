@@ -1,4 +1,5 @@
 import type { CheckedEvent } from "../../core/event.ts";
+import { aheadOfClock } from "../../core/time.ts";
 import { eventsById } from "../../store/events.ts";
 import type { EventRecord } from "../../store/tables.ts";
 import { erasedIds } from "../../store/tombstones.ts";
@@ -25,7 +26,9 @@ export async function importEvents(
     const held = new Map<string, Pick<EventRecord, "text" | "session"> | "expired">(
       stored.map((row) => [row.id, hasExpired(row, write.now) ? "expired" : row]),
     );
-    const outcomes = clean.map(({ id: given, alias, text = "", session = null }, i): Outcome => {
+    const outcomes = clean.map(({ id: given, alias, text = "", session = null, time }, i): Outcome => {
+      const problem = aheadOfClock(time, write.now);
+      if (problem) return { problem };
       const id = alias !== undefined && (erased.has(alias) || held.has(alias)) ? alias : given;
       if (id === undefined) return "added";
       if (erased.has(id)) return "erased";

@@ -1,6 +1,7 @@
+import { present } from "../../core/json.ts";
 import { byPk, groupBy, pksOf } from "../../core/lists.ts";
 import type { Scope } from "../../core/scope.ts";
-import { formatTime } from "../../core/time.ts";
+import { formatOptionalTime, formatTime } from "../../core/time.ts";
 import { documentsAfter, findDocument } from "../../store/documents.ts";
 import { copiesAfter, eventsAfter, eventsByPk } from "../../store/events.ts";
 import { itemsAfter } from "../../store/items.ts";
@@ -68,7 +69,10 @@ export const bankParts: Part<unknown>[] = [
   })),
   async ({ db, bank, includes }, _, after) => {
     const tombstones = includes ? [] : await tombstonesAfter(db, bank.name, after.key);
-    return tombstones.map(({ hash }) => ({ key: hash, record: { record: "tombstone", hash } }));
+    return tombstones.map(({ hash, erasedAt = null }) => ({
+      key: hash,
+      record: { record: "tombstone", hash, ...present({ erasedAt: formatOptionalTime(erasedAt) }) },
+    }));
   },
 ];
 
@@ -90,7 +94,7 @@ const events = ofScope(async (view, after, scope) =>
     const fields = toExport(eventTable, hasExpired(event, view.now) ? { ...event, ...emptiedEvent } : event);
     return {
       pk: event.pk,
-      record: { record: "event", scope, ...fields, time: formatTime(event.time, event.utcOffset) },
+      record: { record: "event", scope, ...fields, time: formatTime(event.statedTime ?? event.time, event.utcOffset) },
     };
   }),
 );

@@ -5,11 +5,11 @@ import { parse } from "../../core/shapes.ts";
 import { replaceBank } from "../../store/banks.ts";
 import { findDocument } from "../../store/documents.ts";
 import type { Db } from "../../store/store.ts";
-import { insertTombstones } from "../../store/tombstones.ts";
+import { insertTombstones, wasErased } from "../../store/tombstones.ts";
 import { changeBank, requireBank } from "../banks.ts";
 import type { BankRef } from "../engine.ts";
 import { addDocuments } from "../knowledge/add.ts";
-import { findCollection, openCollection } from "../knowledge/collections.ts";
+import { collectionView, findCollection, openCollection } from "../knowledge/collections.ts";
 import type { Checked, Outcome } from "./format.ts";
 import { rehearse } from "./rehearse.ts";
 
@@ -47,10 +47,9 @@ export async function restoreTombstones(
   records: Checked<"tombstone">[],
   dryRun: boolean,
 ): Promise<Outcome[]> {
-  const hashes = records.map(({ hash }) => hash);
-  const insert = (tx: Db) => insertTombstones(tx, bank, hashes);
+  const insert = (tx: Db) => insertTombstones(tx, bank, records);
   const added = await (dryRun ? rehearse(engine, insert) : engine.store.transaction(insert));
-  return hashes.map((hash) => (added.has(hash) ? "added" : "existing"));
+  return records.map(({ hash }) => (added.has(hash) ? "added" : "existing"));
 }
 
 export async function restoreCollection(
@@ -67,6 +66,8 @@ export async function restoreDocument(ref: BankRef, record: Checked<"document">,
   const collection = await findCollection(ref, record.collection);
   const stored = collection && (await findDocument(ref.engine.store.db, collection.scopePk, record.id));
   if (stored && stored.updatedAt >= record.updatedAt) return "existing";
+  if (await wasErased(collectionView(ref, record.collection), ["document", record.id], record.updatedAt))
+    return "erased";
   if (dryRun) return "added";
   const times = { createdAt: record.createdAt, updatedAt: record.updatedAt };
   const [added] = await addDocuments(ref, record.collection, [{ ...record, times }]);

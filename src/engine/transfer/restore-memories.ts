@@ -1,12 +1,13 @@
+import { isAttribute } from "../../core/kinds.ts";
 import { unique } from "../../core/lists.ts";
 import { eventsById } from "../../store/events.ts";
 import { holderOfMemoryId, memoryById } from "../../store/memories.ts";
 import { insertRevision, insertSources, revisionsOf, sourcesOf } from "../../store/revisions.ts";
 import { type EventRecord, type MemoryRecord, memoryTable, revisionTable, sourceTable } from "../../store/tables.ts";
-import { erasedIds } from "../../store/tombstones.ts";
+import { claimName, erasedIds, wasErased } from "../../store/tombstones.ts";
 import { hasExpired, withExpired } from "../../store/view.ts";
 import { isStored, newMemory, subjectAt } from "../write/claims.ts";
-import { refold } from "../write/fold.ts";
+import { refold, refoldQuietly } from "../write/fold.ts";
 import type { ScopeWrite } from "../write/scope.ts";
 import { fromExport } from "./columns.ts";
 import type { Checked, Outcome } from "./format.ts";
@@ -15,7 +16,7 @@ type ExportedRevision = Checked<"memory">["revisions"][number];
 
 const eventIdsOf = ({ quotes, seen }: ExportedRevision) => [...quotes.map(({ event }) => event), ...seen];
 
-/** Adds the revisions that are missing, but none that came of an erased event, and folds again. */
+/** Adds the revisions that are missing, but none that was erased, and folds again. */
 export async function restoreMemory(write: ScopeWrite, record: Checked<"memory">, dryRun: boolean): Promise<Outcome> {
   const { now } = write;
   const { id, kind, subject, field } = record;
@@ -37,7 +38,16 @@ export async function restoreMemory(write: ScopeWrite, record: Checked<"memory">
   const ids = unique(missing.flatMap(eventIdsOf));
   const events = new Map((await eventsById(withExpired(write), ids)).map((event) => [event.id, event]));
   const erased = await erasedIds(write, ids);
-  const allowed = missing.filter((revision) => !eventIdsOf(revision).some((event) => erased.has(event)));
+  const names = missing.map((revision) => claimName(record, revision));
+  const erasedClaims = await erasedIds(write, names);
+  // An erasure leaves no tombstone for a claim that the sweep had already taken.
+  const wentWhole = await wasErased(write, ["memory", id], record.createdAt);
+  const allowed = missing.filter(
+    (revision, index) =>
+      !erasedClaims.has(names[index]) &&
+      !(wentWhole && hasExpired(revision, now)) &&
+      !eventIdsOf(revision).some((event) => erased.has(event)),
+  );
   const absent = allowed.flatMap(eventIdsOf).find((event) => !events.has(event));
   const says = ({ op, restores }: ExportedRevision) => op !== "clear" && !restores;
   if (!stored && allowed.length < missing.length && !allowed.some(says)) return "erased";
@@ -72,7 +82,7 @@ async function addRevision(
     write,
     {
       ...fromExport(revisionTable, line),
-      ...{ memoryPk: memory.pk, value: null, holds: false },
+      ...{ memoryPk: memory.pk, ofFact: line.ofFact ?? false, value: null, valueHash: null, holds: false },
       ...(!readable && { context: null }),
       // A rollback's own value is the fold's, and the one in the file may have been erased since.
       ...(restores && { op: "clear", fragment: null }),
@@ -97,5 +107,7 @@ export async function restoreBasis(write: ScopeWrite, { memory, links }: Checked
     await insertSources(write, own, [{ basisPk }]);
     outcome = "added";
   }
+  const linked = outcome === "added" && (await memoryById(write, memory));
+  if (linked && isAttribute(linked)) await refoldQuietly(write, linked);
   return outcome;
 }

@@ -8,7 +8,7 @@ import { revisionsOfJobs } from "../../store/revisions.ts";
 import { lockScope, updateScope } from "../../store/scopes.ts";
 import { findSession, insertSession, saveSession, takenPositions } from "../../store/sessions.ts";
 import { eventTable, itemTable, jobTable, scopeTable, sessionTable } from "../../store/tables.ts";
-import { erasedIds } from "../../store/tombstones.ts";
+import { erasedIds, itemName, wasErased } from "../../store/tombstones.ts";
 import { hasExpired, withExpired } from "../../store/view.ts";
 import { writeItem } from "../values/items.ts";
 import { emptiedEvent } from "../write/expiry.ts";
@@ -34,6 +34,7 @@ export async function restoreSession(write: ScopeWrite, record: Checked<"session
   if (hasExpired(record, write.now)) return "expired";
   const stored = await findSession(withExpired(write), record.id);
   if (stored && stored.updatedAt >= record.updatedAt) return "existing";
+  if (await wasErased(write, ["session", record.id], record.updatedAt)) return "erased";
   const nextPosition = Math.max(record.nextPosition, stored?.nextPosition ?? 0);
   const session = { ...fromExport(sessionTable, record), nextPosition };
   await (stored ? saveSession(write, stored.pk, session) : insertSession(write, session));
@@ -44,6 +45,7 @@ export async function restoreItem(write: ScopeWrite, record: Checked<"item">): P
   if (hasExpired(record, write.now)) return "expired";
   const stored = await itemAt(withExpired(write), record);
   if (stored && stored.updatedAt >= record.updatedAt) return "existing";
+  if (await wasErased(write, itemName(record), record.updatedAt)) return "erased";
   await writeItem(write, fromExport(itemTable, record));
   return "added";
 }
@@ -58,7 +60,7 @@ export async function restoreEvents(write: ScopeWrite, records: Checked<"event">
     if (erased.has(record.id)) return "erased";
     const event = {
       ...fromExport(eventTable, record),
-      ...{ scopePk: scope.pk, time: record.time.ms, utcOffset: record.time.offset, originPk: null },
+      ...{ scopePk: scope.pk, time: record.time.ms, utcOffset: record.time.offset, statedTime: null, originPk: null },
       // An event that has expired since the export keeps only its id, as after the sweep.
       ...(hasExpired(record, now) && emptiedEvent),
     };

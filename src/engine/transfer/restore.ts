@@ -2,6 +2,7 @@ import { IngatError, throwIfAborted } from "../../core/errors.ts";
 import { own } from "../../core/json.ts";
 import { scopeKey } from "../../core/scope.ts";
 import { parse } from "../../core/shapes.ts";
+import { isAhead } from "../../core/time.ts";
 import type { Columns } from "../../store/columns.ts";
 import { jobsById } from "../../store/jobs.ts";
 import { eventTable, itemTable, memoryTable, revisionTable, sessionTable } from "../../store/tables.ts";
@@ -14,6 +15,7 @@ import { writeOrRehearse } from "./rehearse.ts";
 import { restoreBank, restoreCollection, restoreDocument, restoreTombstones } from "./restore-bank.ts";
 import { restoreBasis, restoreMemory } from "./restore-memories.ts";
 import { restoreCopy, restoreEvents, restoreItem, restoreJob, restoreScope, restoreSession } from "./restore-scope.ts";
+import { upgradeScope } from "./upgrade.ts";
 
 /** Adds what the bank lacks of these records, in order. A record that is refused does not stop the others. */
 export async function restore(ref: BankRef, given: unknown[], dryRun: boolean): Promise<Outcome[]> {
@@ -114,5 +116,17 @@ async function restoreInScope(write: ScopeWrite, records: ScopedRecord[], dryRun
     if (run[0]?.record === "event") outcomes.push(...(await restoreEvents(write, run as Checked<"event">[])));
     for (const record of run) if (record.record !== "event") outcomes.push(await restoreOne(record));
   }
+  if (records.some(needsUpgrade)) await upgradeScope(write);
   return outcomes;
+}
+
+function needsUpgrade(line: ScopedRecord): boolean {
+  if (line.record === "event") return isAhead(line.time.ms, line.recordedAt);
+  return (
+    line.record === "memory" &&
+    line.revisions.some(
+      ({ time, createdAt, ofFact, author }) =>
+        (ofFact === undefined && author.type === "model") || isAhead(time, createdAt),
+    )
+  );
 }

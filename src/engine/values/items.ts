@@ -5,6 +5,7 @@ import { storable } from "../../core/text.ts";
 import { describeLifetime } from "../../core/time.ts";
 import { type ItemAddress, itemAt, type NewItem, saveItem } from "../../store/items.ts";
 import { type ItemRecord, itemTable } from "../../store/tables.ts";
+import { itemName, reuseName } from "../../store/tombstones.ts";
 import { deleteRows } from "../../store/view.ts";
 import type { ScopeRef } from "../engine.ts";
 import { type ExpiryOptions, expiryOf } from "../write/expiry.ts";
@@ -40,6 +41,7 @@ export async function putItem(
   const text = item.text === undefined ? plainText(item.value) : item.text || "";
   return writeScope(ref, async (write) => {
     const { now } = write;
+    await reuseName(write, itemName(item));
     const createdAt = (await itemAt(write, item))?.createdAt ?? now;
     return describeItem(
       await writeItem(write, { ...item, text, createdAt, updatedAt: now, expiresAt: expiryOf(item, now) ?? null }),

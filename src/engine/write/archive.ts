@@ -10,9 +10,12 @@ export async function changeEvents(write: ScopeWrite, events: { pk: number }[], 
 }
 
 /** Moves events into the archive or out of it, where their age counts from now. Returns how many moved. */
-export async function setEventsArchived(write: ScopeWrite, events: EventRecord[], archived: boolean): Promise<number> {
+export async function setEventsArchived(write: ScopeWrite, events: EventRecord[], archived: boolean, restored = false) {
   const moved = events.filter((event) => event.state === (archived ? "active" : "archived"));
-  await changeEvents(write, moved, archived ? { state: "archived" } : { state: "active", recalledAt: write.now });
+  await changeEvents(write, moved, {
+    restored,
+    ...(archived ? { state: "archived" } : { state: "active", recalledAt: write.now }),
+  });
   return moved.length;
 }
 

@@ -74,13 +74,20 @@ export async function expireEvents(write: ScopeWrite, events: { pk: number }[]):
 export async function markExpiredQuotes(write: ScopeWrite, memory: MemoryRecord, revisions: RevisionRecord[]) {
   if (kinds[memory.kind].fromSession) return;
   const replaced = revisions.filter(
-    ({ op, holds, value }) => (op === "set" || op === "add") && !holds && !sameJson(value, memory.value),
+    ({ op, holds, ofFact, value }) =>
+      (op === "set" || op === "add") && !holds && !ofFact && !sameJson(value, memory.value),
   );
   const outdated = new Set(isInternal(memory) ? [] : pksOf(replaced));
   const quotes = groupBy(await quotesOf(write, pksOf(revisions)), (quote) => quote.eventPk);
   for (const event of await eventsByPk(withExpired(write), [...quotes.keys()])) {
     const marks = (quotes.get(event.pk) ?? []).map(({ start, end, revisionPk }) => {
-      return { start, end, slot: targetDigest(memory), outdated: outdated.has(revisionPk) };
+      return {
+        start,
+        end,
+        slot: targetDigest(memory),
+        outdated: outdated.has(revisionPk),
+        ...(memory.forgotten && { forgotten: true }),
+      };
     });
     await updateEvents(write, [event.pk], { expiredQuotes: [...(event.expiredQuotes ?? []), ...marks] });
   }

@@ -17,7 +17,7 @@ import { type ExpiryOptions, earliest, expiryOf } from "./expiry.ts";
 import { noticeFixes } from "./fixes.ts";
 import { queueLearning } from "./jobs.ts";
 import { redactFields, redactJobOptions } from "./redaction.ts";
-import { nextSequence, type ScopeWrite, writeScope } from "./scope.ts";
+import { nextSequence, refuseAhead, type ScopeWrite, stamp, writeScope } from "./scope.ts";
 import { openSession } from "./sessions.ts";
 
 export const recordedResult = z.object({
@@ -118,17 +118,16 @@ async function liveOrigins({ db, scope: own, now }: ScopeWrite, events: NewEvent
   return origins;
 }
 
-function newEvent(
-  { scope, now }: ScopeWrite,
-  given: NewEvent,
-  learnable: boolean,
-  expiresAt: number | null,
-): NewEventRecord {
+function newEvent(write: ScopeWrite, given: NewEvent, learnable: boolean, expiresAt: number | null): NewEventRecord {
+  const { scope, now } = write;
+  refuseAhead(write, given.time);
   const { id = randomUUID(), type, role, speaker = null, text = "", payload, metadata = {}, session = null } = given;
   return {
     ...{ scopePk: scope.pk, id, type, role, speaker, text, payload, metadata, session, learnable, expiresAt },
     ...{ sequence: 0, position: null, expiredQuotes: null, state: "active", recordedAt: now, recalledAt: now },
-    time: given.time?.ms ?? now,
+    time: given.time?.ms ?? stamp(write),
+    statedTime: null,
+    restored: false,
     utcOffset: given.time?.offset ?? 0,
     originPk: given.origin ?? null,
   };

@@ -1,5 +1,6 @@
 import { IngatError } from "../../core/errors.ts";
 import { scopeKey } from "../../core/scope.ts";
+import { aheadOfClock, type ZonedTime } from "../../core/time.ts";
 import { blankJobErrors } from "../../store/jobs.ts";
 import { deleteRejections } from "../../store/rejections.ts";
 import { findScope, lockOrCreateScope, updateScope } from "../../store/scopes.ts";
@@ -51,10 +52,18 @@ export async function writeOn(engine: Engine, db: Db, scope: ScopeRecord): Promi
   return { engine, db, scope, bank: await loadBank({ engine, bank: scope.bank }, db), now: engine.clock.now() };
 }
 
+/** The time of what comes with none. It never goes back in a scope, even when two machines' clocks differ. */
+export const stamp = ({ now, scope }: ScopeWrite) => Math.max(now, scope.stampedAt);
+
+export function refuseAhead({ now }: ScopeWrite, time: ZonedTime | undefined): void {
+  const fault = aheadOfClock(time, now);
+  if (fault) throw new IngatError("invalid_input", fault);
+}
+
 /** Reserves `count` places in the scope's order of arrival. Returns the first. */
 export async function nextSequence(write: ScopeWrite, count = 1): Promise<number> {
   const first = write.scope.sequence + 1;
-  await updateScope(write, { sequence: write.scope.sequence + count });
+  await updateScope(write, { sequence: write.scope.sequence + count, stampedAt: stamp(write) });
   return first;
 }
 

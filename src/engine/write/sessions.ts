@@ -2,6 +2,7 @@ import { type MemoryAddress, summaryFields } from "../../core/kinds.ts";
 import { memoriesWhere } from "../../store/memories.ts";
 import { deleteSession, findSession, firstFreePosition, insertSession } from "../../store/sessions.ts";
 import type { SessionRecord } from "../../store/tables.ts";
+import { reuseName } from "../../store/tombstones.ts";
 import { withExpired } from "../../store/view.ts";
 import { dropMemories, saveMemory } from "./fold.ts";
 import type { ScopeWrite } from "./scope.ts";
@@ -12,6 +13,7 @@ export async function openSession(write: ScopeWrite, id: string): Promise<Sessio
   const session = await findSession(write, id);
   if (session) return session;
   await discardSession(write, id);
+  await reuseName(write, ["session", id]);
   // The summary of an earlier session with this id stays, out of the new one's way.
   for (const summary of await memoriesWhere(withExpired(write), summaryAddress(id, "final")))
     await saveMemory(write, summary, { field: `${summaryFields.final}-${summary.id}` });

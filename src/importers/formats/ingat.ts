@@ -33,8 +33,8 @@ export class ExportCheck {
     if (isHeader(record)) {
       this.finish();
       if (this.#version === undefined) throw refusal("This is an export. Read it with `ingat import`.");
-      if (record.version !== this.#version) {
-        const message = `The export has version ${JSON.stringify(record.version)}, and this release reads version ${this.#version}.`;
+      if (!Number.isInteger(record.version) || Number(record.version) < 1 || Number(record.version) > this.#version) {
+        const message = `The export has version ${JSON.stringify(record.version)}, and this release reads up to version ${this.#version}.`;
         throw new IngatError("store_version", message);
       }
     } else if (this.#count === 0) throw refusal(`Line ${line} is outside the export, which starts with its header.`);

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { LearningConfig } from "../../core/bank.ts";
+import type { Entity } from "../../core/entity.ts";
 import type { Json } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
 import { unique } from "../../core/lists.ts";
-import { type Entity, entityTypeShape } from "../../core/memory.ts";
+import { entityTypeShape } from "../../core/memory.ts";
 import type { FactAttribute, Proposal } from "../../core/proposal.ts";
 import { comparable } from "../../core/text.ts";
 import { groundFact } from "../ground/facts.ts";

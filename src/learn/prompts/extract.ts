@@ -1,7 +1,8 @@
 import { builtInTopics, type LearningConfig } from "../../core/bank.ts";
 import { claimOpShape } from "../../core/claim.ts";
+import type { Entity } from "../../core/entity.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { type Entity, entityTypeShape, selfEntity } from "../../core/memory.ts";
+import { entityTypeShape, selfEntity } from "../../core/memory.ts";
 import { fitting, type Prompt } from "../ask.ts";
 import { topicNames } from "../ground/facts.ts";
 import { type FieldState, pathOf } from "../ground/profile.ts";
