@@ -11,6 +11,7 @@ export const catalog: Record<string, Record<string, Entry>> = {
     context: ["Print the block for an agent's next prompt", () => import("./commands/context.ts")],
     profile: ["Read a profile, now or as of a date, or set its fields", () => import("./commands/profile.ts")],
     history: ["Show how a memory changed, and who said what", () => import("./commands/history.ts")],
+    entities: ["List, correct, merge and part people and things", () => import("./commands/entities.ts")],
     scopes: ["List whose memories a bank holds", () => import("./commands/scopes.ts")],
     forget: ["Erase data and all that came of it", () => import("./commands/forget.ts")],
     docs: ["Add, list and remove documents", () => import("./commands/docs.ts")],

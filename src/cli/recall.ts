@@ -1,13 +1,23 @@
 import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import type { Call } from "./call.ts";
-import { flag } from "./flags.ts";
+import { flag, usageError } from "./flags.ts";
 
 export const recallFlags = {
   scope: flag.scope(),
   alsoRead: flag.scopes("Another scope to read as well. Repeat it for more"),
   collections: flag.list("names", "Collections of documents to read as well"),
   since: flag.text("time", "Only from this time on, or within this long, such as 90d"),
+  messages: flag.toggle('The query is the last few messages, as a JSON list of { "role", "text" }'),
 };
+
+export async function readQuery(call: Call<typeof recallFlags>): Promise<Parameters<ScopedMemory["search"]>[0]> {
+  const { parseJson, readWords } = await import("./input.ts");
+  const text = await readWords(call, "a query");
+  if (!call.flags.messages) return text;
+  const messages = parseJson(text, "The query");
+  if (!Array.isArray(messages)) throw usageError('With --messages, the query is a JSON list of { "role", "text" }.');
+  return messages;
+}
 
 const catchUpMs = 3000;
 

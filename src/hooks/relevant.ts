@@ -14,7 +14,7 @@ const longestQuery = 2000;
 const longestSentence = 500;
 
 /** A reply of fewer telling words says only that the work was done. */
-const leastAnswer = 6;
+const leastAnswer = 5;
 
 /** Nearly every request to a coding agent has some of these, so sharing them shows nothing. */
 const everyday = new Set(

@@ -187,3 +187,17 @@ test("forget refuses a second session instead of erasing only the last", async (
     stderr: expect.stringContaining("--session takes one value"),
   });
 });
+
+test("takes messages as a query, and prints one part of a context", async () => {
+  const { ingat, json } = workspace();
+  await ingat(["record", "I own a kayak"]);
+  const stdin = JSON.stringify([
+    { role: "user", text: "Where can I take my kayak?" },
+    { role: "assistant", text: "Shall I look?" },
+    { role: "user", text: "Yes" },
+  ]);
+  expect(await json(["search", "--messages"], { stdin })).toMatchObject([{ text: "I own a kayak" }]);
+  expect((await ingat(["context", "--messages", "--part", "recalled"], { stdin })).stdout).toContain("kayak");
+  expect((await ingat(["context", "--messages", "--part", "standing"], { stdin })).stdout).toBe("");
+  expect(await ingat(["search", "--messages", "{}"])).toMatchObject({ code: 2 });
+});

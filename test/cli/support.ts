@@ -1,8 +1,12 @@
 import { writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { runProgram } from "../../src/cli/program.ts";
 import { scratchFolder } from "../support/stores.ts";
+
+// Coding agents' store and their log of failures are in the user's data folder, which tests must not see.
+process.env.XDG_DATA_HOME = join(tmpdir(), `ingat-no-data-${process.pid}`);
 
 function collector(traits) {
   const stream = Object.assign(new PassThrough(), { text: "" }, traits);

@@ -28,6 +28,8 @@ eachStore("fixes", ({ open, fresh }) => {
     expect(items).toMatchObject([{ scope, steps: ["Bash: docker compose up -d db", "Bash: npm test 2>&1 | tail -5"] }]);
     expect(text).toContain("docker compose up -d db");
     expect(await shop.procedures.fixes("Error: connect ETIMEDOUT 127.0.0.1:5432")).toEqual({ items: [], text: "" });
+    expect(await shop.procedures.find(refused(1))).toEqual(items);
+    expect(await shop.procedures.find("Error: connect ETIMEDOUT 127.0.0.1:5432")).toEqual([]);
     expect(await stepsFor(memory.scope({ repo: "blog" }), refused(5432))).toEqual([]);
   });
 

@@ -1,7 +1,7 @@
 import type { HitKind } from "../../recall/hit.ts";
 import { defineCommand } from "../command.ts";
 import { flag, usageError } from "../flags.ts";
-import { openForRecall, openWithEmbedder, recallFlags } from "../recall.ts";
+import { openForRecall, openWithEmbedder, readQuery, recallFlags } from "../recall.ts";
 import { showScope, showTime } from "../terminal-text.ts";
 
 const shownLength = 400;
@@ -27,11 +27,11 @@ export const command = defineCommand({
   ],
   async run(call) {
     const { scope, collections, since, until, limit, kinds, archived, explain, alsoRead } = call.flags;
-    const query = await (await import("../input.ts")).readWords(call, "a query");
+    const query = await readQuery(call);
     const shared = { collections, limit, explain, signal: call.signal };
     async function searchDocuments() {
-      if (since || until || kinds || archived || alsoRead)
-        throw usageError("--since, --until, --kinds, --archived and --also-read need --scope.");
+      if (since || until || kinds || archived || alsoRead || typeof query !== "string")
+        throw usageError("--since, --until, --kinds, --archived, --also-read and --messages need --scope.");
       const { memory } = await openWithEmbedder(call);
       return memory.knowledge.search(query, shared);
     }
