@@ -1,12 +1,12 @@
 import type { EventInput } from "../core/event.ts";
 import { digest } from "../core/ids.ts";
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../core/json.ts";
-import type { Dates } from "./dates.ts";
-import { aliases, Fields, objectOf, ownerKeys, plainName } from "./fields.ts";
 import { eventOf, messageFields } from "./formats/messages.ts";
-import { MessageIds } from "./message-ids.ts";
-import type { Reading } from "./reading.ts";
-import type { EventPiece, ImportFormat, Piece } from "./types.ts";
+import type { Dates } from "./reading/dates.ts";
+import { aliases, Fields, objectOf, ownerKeys, plainName } from "./reading/fields.ts";
+import { MessageIds } from "./reading/message-ids.ts";
+import type { Reading } from "./reading/reading.ts";
+import type { EventPiece, ImportFormat, Piece } from "./reading/types.ts";
 
 export const messageLists = ["messages", "chatmessages", "turns", "contents"];
 

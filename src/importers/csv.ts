@@ -1,8 +1,8 @@
 import { pipeline, Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
-import { aliases, ownerKeys, plainName, refusal, UnknownFormat } from "./fields.ts";
-import type { Row } from "./types.ts";
+import { aliases, ownerKeys, plainName, refusal, UnknownFormat } from "./reading/fields.ts";
+import type { Row } from "./reading/types.ts";
 
 const delimiters = [",", ";", "\t", "|"];
 const textNames = new Set<string>([...aliases.text, ...aliases.memory]);

@@ -2,7 +2,7 @@ import { isAscii } from "node:buffer";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { chardet } from "jschardet";
 import { IngatError } from "../core/errors.ts";
-import { refusal } from "./fields.ts";
+import { refusal } from "./reading/fields.ts";
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

@@ -1,16 +1,16 @@
 import { IngatError, throwIfAborted } from "../core/errors.ts";
-import { Dates } from "./dates.ts";
 import { openText, type TextFile } from "./decode.ts";
-import { UnknownFormat } from "./fields.ts";
 import { type InputFile, Inputs } from "./files.ts";
 import { slackName } from "./formats/slack.ts";
-import { objectIn, textIn } from "./loose.ts";
-import { SecondUser } from "./owners.ts";
-import { Reading } from "./reading.ts";
+import { Dates } from "./reading/dates.ts";
+import { UnknownFormat } from "./reading/fields.ts";
+import { objectIn, textIn } from "./reading/loose.ts";
+import { SecondUser } from "./reading/owners.ts";
+import { Reading } from "./reading/reading.ts";
+import { type Destination, type ImportReport, importOptionsShape, type Piece, type Settings } from "./reading/types.ts";
 import { peekHost, recognise } from "./recognise.ts";
 import { readRows } from "./rows.ts";
 import { sendPieces } from "./send.ts";
-import { type Destination, type ImportReport, importOptionsShape, type Piece, type Settings } from "./types.ts";
 
 interface Checked {
   input: InputFile;

@@ -1,11 +1,9 @@
 import { asIngatError } from "../core/errors.ts";
 import { parse } from "../core/shapes.ts";
-import { Dates } from "./dates.ts";
-import { refusal } from "./fields.ts";
 import { importFiles } from "./import-files.ts";
-import { Reading } from "./reading.ts";
-import { recognise } from "./recognise.ts";
-import { sendPieces } from "./send.ts";
+import { Dates } from "./reading/dates.ts";
+import { refusal } from "./reading/fields.ts";
+import { Reading } from "./reading/reading.ts";
 import {
   type Destination,
   filesShape,
@@ -15,7 +13,9 @@ import {
   importOptionsShape,
   type Row,
   type Settings,
-} from "./types.ts";
+} from "./reading/types.ts";
+import { recognise } from "./recognise.ts";
+import { sendPieces } from "./send.ts";
 
 export async function runImport(
   destination: Destination,

@@ -3,9 +3,9 @@ import { Assembler } from "stream-json/core/assembler.js";
 import { jsonParser, type Token } from "stream-json/core/parser.js";
 import { IngatError, messageOf } from "../core/errors.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
-import { aliases, ownerKeys, plainName, refusal } from "./fields.ts";
 import { isTelegramChat } from "./formats/telegram.ts";
-import type { Row } from "./types.ts";
+import { aliases, ownerKeys, plainName, refusal } from "./reading/fields.ts";
+import type { Row } from "./reading/types.ts";
 
 /** A list under one of these keys of the outermost object holds the rows, as in mem0's `{ "results": […] }`. */
 const listKeys = new Set([

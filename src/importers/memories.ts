@@ -1,7 +1,7 @@
 import { digest } from "../core/ids.ts";
 import { canonicalJson, present } from "../core/json.ts";
 import { type Scope, scopeKey } from "../core/scope.ts";
-import type { ImportedMemory } from "./types.ts";
+import type { ImportedMemory } from "./reading/types.ts";
 
 /** As an export would hold it. Its ids come from what it says, so importing it again adds nothing. */
 export function memoryRecord(memory: ImportedMemory, scope: Scope): object {

@@ -1,8 +1,8 @@
 import { digest } from "../core/ids.ts";
 import { groupBy } from "../core/lists.ts";
 import type { Scope } from "../core/scope.ts";
-import { lookBack } from "./message-ids.ts";
-import type { Destination, EventPiece, ImportedEvent, Outcome } from "./types.ts";
+import { lookBack } from "./reading/message-ids.ts";
+import type { Destination, EventPiece, ImportedEvent, Outcome } from "./reading/types.ts";
 
 /**
  * Messages with no id, time or session are known only by their words, and two conversations can share some. This

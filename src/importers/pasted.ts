@@ -1,13 +1,13 @@
 import type { EventInput } from "../core/event.ts";
 import { present } from "../core/json.ts";
-import { Dates } from "./dates.ts";
-import { refusal } from "./fields.ts";
 import { labelledTurns } from "./formats/labelled.ts";
 import { isWhatsAppChat } from "./formats/whatsapp.ts";
-import { Reading } from "./reading.ts";
+import { Dates } from "./reading/dates.ts";
+import { refusal } from "./reading/fields.ts";
+import { Reading } from "./reading/reading.ts";
+import { importOptionsShape } from "./reading/types.ts";
 import { recognise } from "./recognise.ts";
 import { readRows } from "./rows.ts";
-import { importOptionsShape } from "./types.ts";
 
 /** Reads pasted text into turns, as an import would read a file. Text that names no speaker is one turn of the user's. */
 export async function readPasted(pasted: string): Promise<{ events: EventInput[]; notes: string[] }> {

@@ -3,8 +3,6 @@ import { eventInputShape } from "../core/event.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
 import { parse } from "../core/shapes.ts";
 import { Conversations, messageLists } from "./conversations.ts";
-import type { Dates } from "./dates.ts";
-import { aliases, Fields, objectOf, UnknownFormat, UnknownShape, Unsettled } from "./fields.ts";
 import { chatGptConversation, isChatGptConversation } from "./formats/chatgpt.ts";
 import { claudeConversation, claudeMemories, isClaudeConversation } from "./formats/claude.ts";
 import { ExportCheck, isExported } from "./formats/ingat.ts";
@@ -14,11 +12,13 @@ import { factOf } from "./formats/mem0.ts";
 import { isSlackMessage, slackMessage } from "./formats/slack.ts";
 import { telegramChats, telegramMessage } from "./formats/telegram.ts";
 import { type Host, hostOf, readTranscript } from "./formats/transcripts.ts";
-import { objectsIn } from "./loose.ts";
 import { memoryRecord } from "./memories.ts";
-import { Ownerless } from "./owners.ts";
-import type { Reading } from "./reading.ts";
-import type { Finding, Piece, Row } from "./types.ts";
+import type { Dates } from "./reading/dates.ts";
+import { aliases, Fields, objectOf, UnknownFormat, UnknownShape, Unsettled } from "./reading/fields.ts";
+import { objectsIn } from "./reading/loose.ts";
+import { Ownerless } from "./reading/owners.ts";
+import type { Reading } from "./reading/reading.ts";
+import type { Finding, Piece, Row } from "./reading/types.ts";
 
 /** Turns the rows of one file, named `file`, into events and records, by what each row holds. */
 export async function* recognise(

@@ -2,16 +2,16 @@ import { basename } from "node:path";
 import { IngatError } from "../core/errors.ts";
 import { present } from "../core/json.ts";
 import { isTable, readCsv } from "./csv.ts";
-import type { Dates } from "./dates.ts";
 import type { TextFile } from "./decode.ts";
-import { UnknownFormat } from "./fields.ts";
 import { labelledTurns } from "./formats/labelled.ts";
 import { markdownFacts, opensAsMarkdown } from "./formats/markdown.ts";
 import { isWhatsAppChat, readWhatsApp } from "./formats/whatsapp.ts";
 import { longestValue, opensAsJson, readJson } from "./json.ts";
-import { Notes } from "./notes.ts";
-import type { Reading } from "./reading.ts";
-import type { Row } from "./types.ts";
+import type { Dates } from "./reading/dates.ts";
+import { UnknownFormat } from "./reading/fields.ts";
+import { Notes } from "./reading/notes.ts";
+import type { Reading } from "./reading/reading.ts";
+import type { Row } from "./reading/types.ts";
 
 /** Enough of a file to tell its format. */
 const headLength = 1_000_000;

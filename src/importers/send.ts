@@ -3,10 +3,10 @@ import { own } from "../core/json.ts";
 import { limits } from "../core/limits.ts";
 import { groupBy } from "../core/lists.ts";
 import { scopeKey } from "../core/scope.ts";
-import { objectIn } from "./loose.ts";
-import { Notes } from "./notes.ts";
 import { settleOverlaps } from "./overlap.ts";
-import type { Destination, ImportReport, Outcome, Piece, Settings } from "./types.ts";
+import { objectIn } from "./reading/loose.ts";
+import { Notes } from "./reading/notes.ts";
+import type { Destination, ImportReport, Outcome, Piece, Settings } from "./reading/types.ts";
 
 type Sendable = Exclude<Piece, { problem: string }>;
 type Counted = keyof ImportReport["added"];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Dates } from "../../src/importers/dates.ts";
+import { Dates } from "../../src/importers/reading/dates.ts";
 import { freshStore } from "../support/stores.ts";
 import { eventsOf, fileOf, scope } from "./support.ts";
 

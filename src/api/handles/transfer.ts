@@ -1,6 +1,6 @@
 import { IngatError } from "../../core/errors.ts";
 import type { ExportRecord } from "../../engine/transfer/format.ts";
-import type { Destination, ImportOptions, ImportReport, ImportSource } from "../../importers/types.ts";
+import type { Destination, ImportOptions, ImportReport, ImportSource } from "../../importers/reading/types.ts";
 import { type Call, callsTo, type OptionsOf, type Transport } from "../transport.ts";
 
 export type { ExportRecord, ImportOptions, ImportReport, ImportSource };

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { ImportReport, MemoryBankSource } from "../../importers/types.ts";
+import type { ImportReport, MemoryBankSource } from "../../importers/reading/types.ts";
 import type { Call } from "../call.ts";
 import { defineCommand } from "../command.ts";
 import { flag, usageError } from "../flags.ts";

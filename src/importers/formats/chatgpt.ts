@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject, own, present } from "../../core/json.ts";
-import { fromJsonText, refusal } from "../fields.ts";
-import { objectIn, objectsIn, textIn, textsIn } from "../loose.ts";
-import type { Notes } from "../notes.ts";
+import { fromJsonText, refusal } from "../reading/fields.ts";
+import { objectIn, objectsIn, textIn, textsIn } from "../reading/loose.ts";
+import type { Notes } from "../reading/notes.ts";
 
 export const isChatGptConversation = (row: JsonObject) => isJsonObject(row.mapping);
 

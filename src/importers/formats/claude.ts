@@ -1,7 +1,7 @@
 import { type JsonObject, present } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
-import { objectIn, objectsIn, textIn, textsIn } from "../loose.ts";
-import type { Notes } from "../notes.ts";
+import { objectIn, objectsIn, textIn, textsIn } from "../reading/loose.ts";
+import type { Notes } from "../reading/notes.ts";
 
 export const isClaudeConversation = (row: JsonObject) =>
   Array.isArray(row.chat_messages) && objectsIn(row.chat_messages).every((message) => "sender" in message);

@@ -1,8 +1,8 @@
 import { IngatError } from "../../core/errors.ts";
 import { isJsonObject } from "../../core/json.ts";
 import { type Scope, scopeContains, scopeKey } from "../../core/scope.ts";
-import { refusal } from "../fields.ts";
-import type { Piece, Settings } from "../types.ts";
+import { refusal } from "../reading/fields.ts";
+import type { Piece, Settings } from "../reading/types.ts";
 
 function isHeader(value: unknown): boolean {
   return isJsonObject(value) && value.record === "header" && value.format === "ingat";

@@ -1,6 +1,6 @@
 import type { Role } from "../../core/event.ts";
-import { plainName } from "../fields.ts";
-import type { Notes } from "../notes.ts";
+import { plainName } from "../reading/fields.ts";
+import type { Notes } from "../reading/notes.ts";
 import { roleNamed } from "./messages.ts";
 
 export interface LabelledTurn {

@@ -1,7 +1,7 @@
 import { Lexer, type Token, type Tokens } from "marked";
 import { parseTime } from "../../core/time.ts";
-import { refusal } from "../fields.ts";
-import type { ImportedMemory } from "../types.ts";
+import { refusal } from "../reading/fields.ts";
+import type { ImportedMemory } from "../reading/types.ts";
 
 const frontMatter = /^\s*---\n[\w-]+:[\s\S]*?\n---(?:\n|$)/;
 /** The lexer reads the text again for each level. */

@@ -2,9 +2,9 @@ import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { entityFields } from "../../core/kinds.ts";
 import { entityTypeShape, selfEntity } from "../../core/memory.ts";
-import { refusal } from "../fields.ts";
-import { textIn, textsIn } from "../loose.ts";
-import type { Finding, ImportedMemory } from "../types.ts";
+import { refusal } from "../reading/fields.ts";
+import { textIn, textsIn } from "../reading/loose.ts";
+import type { Finding, ImportedMemory } from "../reading/types.ts";
 
 /** A line of the MCP memory server's `memory.jsonl`, or an item of what its `read_graph` returns. */
 export const isGraphRow = (row: JsonObject) =>

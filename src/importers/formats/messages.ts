@@ -1,9 +1,9 @@
 import { type EventInput, eventInputShape, eventTypeShape, type Role, roleShape } from "../../core/event.ts";
 import { isJsonObject, type Json, type JsonObject, present } from "../../core/json.ts";
 import { parse } from "../../core/shapes.ts";
-import type { Dates } from "../dates.ts";
-import { aliases, Fields, fromJsonText, plainName, refusal, UnknownShape } from "../fields.ts";
-import { objectIn, textIn } from "../loose.ts";
+import type { Dates } from "../reading/dates.ts";
+import { aliases, Fields, fromJsonText, plainName, refusal, UnknownShape } from "../reading/fields.ts";
+import { objectIn, textIn } from "../reading/loose.ts";
 
 const roles = new Map<string, Role>([
   ...roleShape.options.map((role) => [role, role] as const),

@@ -1,8 +1,8 @@
 import { digest } from "../../core/ids.ts";
 import { type JsonObject, present } from "../../core/json.ts";
-import { objectIn, objectsIn, textIn } from "../loose.ts";
-import type { Reading } from "../reading.ts";
-import type { Finding } from "../types.ts";
+import { objectIn, objectsIn, textIn } from "../reading/loose.ts";
+import type { Reading } from "../reading/reading.ts";
+import type { Finding } from "../reading/types.ts";
 
 export const isSlackMessage = (row: JsonObject) =>
   /^\d{9,10}\.\d{1,6}$/.test(textIn(row.ts) ?? "") &&

@@ -1,10 +1,10 @@
 import { digest } from "../../core/ids.ts";
 import { isJsonObject, type JsonObject, present } from "../../core/json.ts";
 import { formatTime, parseTime } from "../../core/time.ts";
-import type { Dates } from "../dates.ts";
-import { objectIn, objectsIn, textIn } from "../loose.ts";
-import type { Reading } from "../reading.ts";
-import type { Finding } from "../types.ts";
+import type { Dates } from "../reading/dates.ts";
+import { objectIn, objectsIn, textIn } from "../reading/loose.ts";
+import type { Reading } from "../reading/reading.ts";
+import type { Finding } from "../reading/types.ts";
 
 const chatType =
   /^(saved_messages|replies|verification_codes|(personal|bot)_chat|(private|public)_(group|supergroup|channel))$/;

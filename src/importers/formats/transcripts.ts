@@ -4,11 +4,11 @@ import { digest } from "../../core/ids.ts";
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { Scope } from "../../core/scope.ts";
 import { parseTime } from "../../core/time.ts";
-import { fromJsonText } from "../fields.ts";
-import { objectIn, objectsIn, textIn, textsIn } from "../loose.ts";
-import type { Notes } from "../notes.ts";
-import type { Reading } from "../reading.ts";
-import type { Row } from "../types.ts";
+import { fromJsonText } from "../reading/fields.ts";
+import { objectIn, objectsIn, textIn, textsIn } from "../reading/loose.ts";
+import type { Notes } from "../reading/notes.ts";
+import type { Reading } from "../reading/reading.ts";
+import type { Row } from "../reading/types.ts";
 
 // A transcript is played back as the events that the host's hooks would have sent, so both give the same ids.
 

@@ -1,10 +1,10 @@
 import { parseString } from "whatsapp-chat-parser";
 import { digest } from "../../core/ids.ts";
 import { present } from "../../core/json.ts";
-import type { Dates } from "../dates.ts";
-import { MessageIds } from "../message-ids.ts";
-import type { Reading } from "../reading.ts";
-import type { Row } from "../types.ts";
+import type { Dates } from "../reading/dates.ts";
+import { MessageIds } from "../reading/message-ids.ts";
+import type { Reading } from "../reading/reading.ts";
+import type { Row } from "../reading/types.ts";
 
 /** How a message's line opens: `[27/03/22, 21:41:35] ` on iOS and `27/03/2022, 21:41 - ` on Android. */
 const stamp =

@@ -1,7 +1,7 @@
-import type { EventInput } from "../core/event.ts";
-import { digest } from "../core/ids.ts";
-import { canonicalJson } from "../core/json.ts";
-import { type Scope, scopeKey } from "../core/scope.ts";
+import type { EventInput } from "../../core/event.ts";
+import { digest } from "../../core/ids.ts";
+import { canonicalJson } from "../../core/json.ts";
+import { type Scope, scopeKey } from "../../core/scope.ts";
 
 /** How many earlier messages tell one "Yes" from another. Few, so that an edit to a file changes few ids. */
 export const lookBack = 2;

@@ -1,5 +1,5 @@
-import { IngatError } from "../core/errors.ts";
-import { isJsonObject, type Json, type JsonObject } from "../core/json.ts";
+import { IngatError } from "../../core/errors.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 
 /** What sources call each field, the likeliest first. */
 export const aliases = {

@@ -1,6 +1,6 @@
 import * as chrono from "chrono-node";
-import type { Json } from "../core/json.ts";
-import { dayMs, formatTime, parseTime } from "../core/time.ts";
+import type { Json } from "../../core/json.ts";
+import { dayMs, formatTime, parseTime } from "../../core/time.ts";
 import { refusal, Unsettled } from "./fields.ts";
 
 type Order = "dmy" | "mdy";

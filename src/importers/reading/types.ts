@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Progress } from "../core/contracts.ts";
-import type { EventInput } from "../core/event.ts";
-import type { Json } from "../core/json.ts";
-import { type Scope, scopeShape } from "../core/scope.ts";
-import { nameShape } from "../core/shapes.ts";
+import type { Progress } from "../../core/contracts.ts";
+import type { EventInput } from "../../core/event.ts";
+import type { Json } from "../../core/json.ts";
+import { type Scope, scopeShape } from "../../core/scope.ts";
+import { nameShape } from "../../core/shapes.ts";
 
 /** The path of a file, folder or zip; several of those; an export's records; rows as JSON would hold them; a Memory Bank. */
 export type ImportSource = string | { files: string[] } | Iterable<unknown> | AsyncIterable<unknown> | MemoryBankSource;

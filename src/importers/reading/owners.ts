@@ -1,5 +1,5 @@
-import { IngatError } from "../core/errors.ts";
-import { checkScope, type Scope } from "../core/scope.ts";
+import { IngatError } from "../../core/errors.ts";
+import { checkScope, type Scope } from "../../core/scope.ts";
 import { type Fields, ownerKeys, plainName, Unsettled } from "./fields.ts";
 import type { Settings } from "./types.ts";
 

@@ -1,6 +1,6 @@
-import { Pages } from "./formats/mem0.ts";
 import { Notes } from "./notes.ts";
 import { Owners } from "./owners.ts";
+import { Pages } from "./pages.ts";
 import type { Settings } from "./types.ts";
 
 /** What the files of one import share while they are read once. */

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
 
 // Other programs' files change without notice, so a field of the wrong type is read as an absent one.
 
