@@ -6,7 +6,7 @@ import { hashEmbedder, manualClock } from "../../src/testing/index.ts";
 export const writtenAt = "2026-01-02T00:00:00Z";
 export const embedder = hashEmbedder({ dimensions: 16 });
 
-async function readScope(scope) {
+export async function readScope(scope) {
   const pages = await Promise.all([undefined, "deleted"].map((state) => scope.memories.list({ state })));
   const memories = pages.flatMap((page) => page.items);
   const sessions = (await scope.sessions.list()).items;

@@ -1,10 +1,10 @@
-import { copyFileSync, readFileSync } from "node:fs";
-import pg from "pg";
+import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { formatVersion } from "../../src/store/migrate.ts";
 import { manualClock, scriptedModel } from "../../src/testing/index.ts";
 import { eachStore } from "../support/stores.ts";
-import { embedder, readEverything, writtenAt } from "./contents.ts";
+import { embedder, readEverything, readScope, writtenAt } from "./contents.ts";
+import { fixture, storeFrom } from "./restore.ts";
 
 const formats = Array.from({ length: formatVersion }, (_, index) => index + 1);
 
@@ -12,26 +12,21 @@ eachStore(
   "a store that an earlier release wrote",
   ({ kind, fresh }) => {
     async function restore(format) {
-      const fixture = (ending) => new URL(`fixtures/${format}-${kind}.${ending}`, import.meta.url);
-      const store = fresh();
-      if (kind === "sqlite") copyFileSync(fixture("db"), store.location.store);
-      else {
-        // Opening any store installs pgvector, which a dump of one schema leaves out.
-        await fresh().open();
-        const client = new pg.Client(store.location.store);
-        await client.connect();
-        await client.query(
-          readFileSync(fixture("sql"), "utf8").replaceAll("format_fixture", store.location.postgresSchema),
-        );
-        await client.end();
-      }
-      return { store, recorded: JSON.parse(readFileSync(fixture("json"), "utf8")) };
+      const store = await storeFrom(format, { kind, fresh });
+      return { store, recorded: JSON.parse(readFileSync(fixture(`${format}-${kind}.json`), "utf8")) };
     }
 
     it.each(formats)("reads back whole from format %i", async (format) => {
       const { store, recorded } = await restore(format);
       // A later release may add fields, but may not change or drop one.
       expect(await readEverything(store.location, recorded)).toMatchObject(recorded.contents);
+    });
+
+    it.each(formats)("reads back whole from an export of version %i", async (version) => {
+      const memory = await fresh().open({ embedder, clock: manualClock(writtenAt) });
+      expect((await memory.import(fixture(`${version}-export.jsonl`))).problems).toEqual([]);
+      const { scopes } = JSON.parse(readFileSync(fixture(`${version}-sqlite.json`), "utf8")).contents.banks[0];
+      for (const recorded of scopes) expect(await readScope(memory.scope(recorded.scope))).toMatchObject(recorded);
     });
 
     it.each(formats)("goes on working from format %i", async (format) => {

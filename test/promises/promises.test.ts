@@ -12,11 +12,19 @@ const profiles = {
     properties: { city: { type: "string" }, pets: { type: "array", items: { type: "string" } } },
   },
 };
-const sentences = { city: "I live in", pets: "I adopted", fact: "I own a", chat: "Look at https://example.invalid/" };
+const sentences = {
+  city: "I live in",
+  pets: "I adopted",
+  fact: "I own a",
+  job: "I work at",
+  paint: "I painted it",
+  chat: "Look at https://example.invalid/",
+};
+const cueOf = (word) => `Cue${word.slice(2)}`;
 const pick = (items, index) => items[index % items.length];
 
 /** Answers truthfully, and each time also invents a fact and a city. */
-function rulesFor({ messages }) {
+function rulesFor({ messages }, lenders) {
   return (JSON.parse(messages.at(-1).content).messages ?? []).flatMap(({ text }) => {
     const word = text.split(" ").at(-1);
     const topic = Object.keys(sentences).find((key) => text.startsWith(sentences[key]));
@@ -24,6 +32,14 @@ function rulesFor({ messages }) {
       city: { profiles: { user: { city: word } } },
       pets: { profiles: { user: { pets: [word] } } },
       fact: { facts: [text] },
+      job: {
+        facts: [
+          { text, standing: true, cues: [cueOf(word)], attributes: [{ entity: null, key: "employer", value: word }] },
+        ],
+      },
+      paint: lenders.has(word) && {
+        facts: [{ text: `I painted my ${lenders.get(word)} ${word}`, uses: lenders.get(word) }],
+      },
     };
     return [
       { when: text, ...truth[topic] },
@@ -37,6 +53,8 @@ class World {
   clock = manualClock(new Date(start));
   scopes = ["ana", "ana_"].map((user_id) => ({ scope: { user_id }, reference: new ReferenceScope() }));
   erasedWords = [];
+  /** By the word of a turn that is being learned: the word of the known fact that it borrows from. */
+  lenders = new Map();
   broken = false;
   #words = 0;
 
@@ -45,7 +63,11 @@ class World {
     this.bank = bank;
     this.model = scriptedModel((request) => {
       for (const word of this.erasedWords) expect(JSON.stringify(request.messages)).not.toContain(word);
-      return this.broken ? '{"facts": [{"text": "I ow' : rulesFor(request);
+      return this.broken
+        ? '{"facts": [{"text": "I ow'
+        : request.task === "consolidate" && this.lenders.size > 0
+          ? [{ when: /./, confirms: true }]
+          : rulesFor(request, this.lenders);
     });
   }
 
@@ -72,7 +94,8 @@ class World {
   async memoryId(handle, key) {
     const lists = await Promise.all([undefined, "deleted"].map((state) => handle.memories.list({ state })));
     for (const { id, field } of lists.flatMap((list) => list.items)) {
-      if (field === key || (!field && JSON.stringify(await handle.history({ memory: id })).includes(key))) return id;
+      const says = ({ fragment }) => fragment?.endsWith(key);
+      if (field === key || (!field && (await handle.history({ memory: id })).some(says))) return id;
     }
     throw new Error(`No memory for ${key}`);
   }
@@ -80,7 +103,7 @@ class World {
 
 const steps = {
   async record({ world, handle, reference, a, b }) {
-    const [topic, word] = [pick(["city", "pets", "fact", "city", "pets", "chat"], a), world.newWord()];
+    const [topic, word] = [pick(["city", "pets", "fact", "city", "pets", "chat", "job", "job"], a), world.newWord()];
     const event = {
       id: `e${world.newWord().slice(-5)}`,
       text: `${sentences[topic]} ${word}`,
@@ -94,6 +117,20 @@ const steps = {
     await world.memory.retry();
     expect(await world.memory.settle()).toEqual({ pending: { jobs: 0, events: 0 }, failed: { jobs: 0, events: 0 } });
     for (const { reference } of world.scopes) reference.learn(world.clock.now());
+  },
+  async borrow({ world, handle, reference, a }) {
+    await steps.learn({ world });
+    const lender = pick(
+      reference.factKeys().filter((key) => reference.valueOf(key)?.startsWith(sentences.fact)),
+      a,
+    );
+    if (!lender) return;
+    const word = world.newWord();
+    const event = { id: `e${world.newWord().slice(-5)}`, text: `${sentences.paint} ${word}` };
+    world.lenders.set(word, lender);
+    await handle.remember(event);
+    world.lenders.clear();
+    reference.borrow({ ...event, word, time: world.clock.now(), expiresAt: Infinity }, lender);
   },
   async failToLearn({ world, handle, reference }) {
     const waiting = reference.readable(world.clock.now()).some((event) => !event.learned);
@@ -139,7 +176,7 @@ const steps = {
     if (!event) return;
     expect(await handle.forget({ events: [event.id] })).toMatchObject({ events: 1 });
     reference.erase(event.id);
-    world.erasedWords.push(event.word);
+    world.erasedWords.push(event.word, cueOf(event.word));
   },
   async eraseScope({ world, handle, reference }) {
     await world.memory.forget({ containing: handle.scope });
@@ -160,6 +197,11 @@ async function compare(world, { scope, reference }) {
   expect(await handle.profile("user", { asOf: new Date(asOf) })).toEqual(reference.profile(asOf));
   const { items } = await handle.memories.list();
   expect(items.flatMap((memory) => (memory.kind === "fact" ? memory.text : [])).sort()).toEqual(reference.facts());
+  expect((await handle.entities.get("self")).attributes.employer).toEqual(reference.employer());
+  const standing = items.filter((memory) => memory.standing);
+  expect(standing.map(({ text }) => text).sort()).toEqual(
+    reference.facts().filter((text) => text.startsWith(sentences.job)),
+  );
   expect(items.filter((memory) => memory.kind === "profile" && memory.state !== "active")).toEqual([]);
 
   const readable = reference.readable(world.clock.now());
@@ -174,7 +216,7 @@ async function compare(world, { scope, reference }) {
   for (const word of world.erasedWords) expect(text).not.toContain(word);
 }
 
-const weights = { record: 9, learn: 5, erase: 3, rollBack: 3, wait: 2, maintain: 2 };
+const weights = { record: 9, learn: 5, borrow: 3, erase: 3, rollBack: 3, wait: 2, maintain: 2 };
 const step = fc.record({
   name: fc.oneof(...Object.keys(steps).map((name) => ({ arbitrary: fc.constant(name), weight: weights[name] ?? 1 }))),
   scope: fc.constantFrom(0, 0, 0, 1),

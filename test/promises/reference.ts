@@ -21,9 +21,22 @@ export class ReferenceScope {
       const claim = { time, order, event: event.id };
       if (topic === "city") this.#claim("city", { ...claim, set: word });
       if (topic === "pets") this.#claim("pets", { ...claim, add: word });
-      if (topic === "fact") this.#claim(word, { ...claim, set: text });
+      if (topic === "fact" || topic === "job") this.#claim(word, { ...claim, set: text });
       event.learned = true;
     }
+  }
+
+  /** A fact in the words of its own turn and of another fact, and so erased with either. */
+  borrow(event, lender) {
+    this.record(event);
+    const { word, time, order } = Object.assign(this.events.get(event.id), { learned: true });
+    this.#claim(word, {
+      time,
+      order,
+      event: event.id,
+      borrowed: this.claimsOf(lender)[0].event,
+      set: `I painted my ${lender} ${word}`,
+    });
   }
 
   /** Without a time, the caller's claim comes last. */
@@ -40,7 +53,7 @@ export class ReferenceScope {
     this.events.delete(id);
     this.erasedIds.add(id);
     for (const [key, memory] of this.memories) {
-      const left = memory.claims.filter((claim) => claim.event !== id);
+      const left = memory.claims.filter((claim) => claim.event !== id && claim.borrowed !== id);
       if (left.length === memory.claims.length) continue;
       memory.claims = left;
       if (!left.some((claim) => claim.set ?? claim.add)) this.memories.delete(key);
@@ -69,14 +82,29 @@ export class ReferenceScope {
     return { city: this.valueOf("city", place), pets: this.valueOf("pets", place) };
   }
 
+  factKeys() {
+    return [...this.memories.keys()].filter((key) => key !== "city" && key !== "pets");
+  }
+
   facts() {
-    const keys = [...this.memories.keys()].filter((key) => key !== "city" && key !== "pets");
-    return keys.flatMap((key) => this.valueOf(key) ?? []).sort();
+    return this.factKeys()
+      .flatMap((key) => this.valueOf(key) ?? [])
+      .sort();
+  }
+
+  /** An attribute is what the last said of the current facts says. */
+  employer() {
+    const jobs = this.factKeys().filter((key) => this.valueOf(key)?.startsWith("I work at"));
+    return jobs.sort((a, b) => inOrderSaid(this.claimsOf(a)[0], this.claimsOf(b)[0])).at(-1);
   }
 
   #claim(key, claim) {
     if (!this.memories.has(key)) this.memories.set(key, { claims: [], expiresAt: Infinity });
-    this.memories.get(key).claims.push(claim);
+    const [memory, before] = [this.memories.get(key), JSON.stringify(this.valueOf(key))];
+    memory.claims.push(claim);
+    // A new value has its own expiry, and so has one that the caller sets.
+    const changed = !claim.restores && this.valueOf(key) !== undefined && JSON.stringify(this.valueOf(key)) !== before;
+    if (changed || (claim.set && !claim.event)) memory.expiresAt = Infinity;
   }
 }
 
