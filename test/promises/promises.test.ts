@@ -48,6 +48,12 @@ function rulesFor({ messages }, lenders) {
   });
 }
 
+/** By default the script takes a similar fact for the same one, and here all facts are similar. */
+async function confirmedAsNew(request) {
+  const { answers } = JSON.parse((await scriptedModel([{ when: /./, confirms: true }]).generate(request)).text);
+  return JSON.stringify({ answers: answers.map((answer) => ({ ...answer, same: [] })) });
+}
+
 /** The product and the reference, side by side. Every text has a word that is found nowhere else. */
 class World {
   clock = manualClock(new Date(start));
@@ -66,7 +72,7 @@ class World {
       return this.broken
         ? '{"facts": [{"text": "I ow'
         : request.task === "consolidate" && this.lenders.size > 0
-          ? [{ when: /./, confirms: true }]
+          ? confirmedAsNew(request)
           : rulesFor(request, this.lenders);
     });
   }
