@@ -23,6 +23,7 @@ interface Candidate {
   newer?: boolean;
   /** It can be repeated, but there is nothing left of it to contradict. */
   retired?: boolean;
+  forgotten?: boolean;
 }
 
 interface Case {
@@ -57,10 +58,10 @@ export async function consolidate(
   const learned: Learned = { proposals: [], rejected: [...rejected] };
   const homes = new Map<Candidate["source"], Home>();
   for (const item of cases) {
-    const { target, proposal, doubt } = item.draft;
+    const { target, proposal, doubt, retracts } = item.draft;
     const answer = answers[open.indexOf(item)];
     if (doubt && !answer?.confirmed)
-      learned.rejected.push(...refused(target, proposal.fragment, doubt, proposal.context).rejected);
+      learned.rejected.push(...refused(target, proposal.fragment ?? retracts, doubt, proposal.context).rejected);
     else learned.proposals.push(...proposalsOf(item, answer, homes));
   }
   return learned;
@@ -78,10 +79,17 @@ async function caseOf(input: LearnInput, draft: Draft, before: Case[]): Promise<
 
   const retired = input.known.retired
     .filter(({ retiredAt }) => saidAt < retiredAt)
-    .map((fact) => ({ text: fact.text, source: fact.id, retired: true, shared: sharedWords(text, fact.text) }))
-    .filter(({ shared }) => shared > 0)
+    .map(({ id, text: theirs, forgotten }) => ({
+      text: theirs,
+      source: id,
+      retired: true,
+      forgotten,
+      shared: sharedWords(text, theirs),
+    }))
+    // "Forget my salary" has no word of "I'm on 48k".
+    .filter(({ shared, forgotten }) => shared > 0 || forgotten)
     .sort((a, b) => b.shared - a.shared)
-    .slice(0, most.retired);
+    .filter(({ forgotten }, index) => index < (forgotten ? most.named : most.retired));
   const candidates: Candidate[] = [...stored, ...pending, ...retired];
   const equal = (other: { text: string }) => comparable(other.text) === comparable(text);
   const duplicate = candidates.find(
@@ -140,12 +148,13 @@ function detailsOf({ proposal: { happenedOn, endsOn, standing, attributes = [] }
 }
 
 function questionOf({ draft, text, candidates }: Case): Question {
-  const known = candidates.map(({ text, earlier, similar, newer }, index) => ({
+  const known = candidates.map(({ text, earlier, similar, newer, forgotten }, index) => ({
     id: index + 1,
     text,
     earlier: earlier?.length ? earlier : undefined,
     similar: similar || undefined,
     newer: newer || undefined,
+    forgotten: forgotten || undefined,
   }));
   const details = draft.doubt ? detailsOf(draft) : {};
   const dated = /\b(19|20)\d\d\b/.test(JSON.stringify([text, draft.claim, details]));
@@ -214,10 +223,15 @@ function proposalsOf(item: Case, answer: Answer | undefined, homes: Map<Candidat
         ...present({ forget }),
       };
     });
-  if (draft.retracts)
-    return isSmallTalk(said.replace(/^user: /gm, "")) && !isNegated(said) ? [] : [...rests, ...clears(conflicts)];
+  if (draft.retracts) {
+    if (isSmallTalk(said.replace(/^user: /gm, "")) && !isNegated(said)) return [];
+    return conflicts.length > 0 || !draft.doubt ? [...rests, ...clears(conflicts)] : forgottenAhead(proposal);
+  }
 
-  const same = duplicate ?? alike.find((other) => canRestate(text, other.text) && isCurrent(other));
+  const same =
+    alike.find(({ forgotten }) => forgotten) ??
+    duplicate ??
+    alike.find((other) => canRestate(text, other.text) && isCurrent(other));
   // If any of them is newer, this fact is only its history.
   const main = same ?? conflicts.find(({ newer }) => newer) ?? conflicts[0];
   const home = (main && homeOf(main)) ?? { target: { follows: String(proposal.fragment) } };
@@ -229,6 +243,15 @@ function proposalsOf(item: Case, answer: Answer | undefined, homes: Map<Candidat
     { ...proposal, target: { ...proposal.target, ...(main && home.target) }, ...(restates && { restates }) },
     ...aliases,
     ...clears(conflicts.filter((other) => homeOf(other) !== home)),
+  ];
+}
+
+/** Keeps a request to forget what is not known yet, as a forgotten fact. An older statement that arrives later joins its history. */
+function forgottenAhead({ quotes, context, prompt }: Proposal): Proposal[] {
+  if (context === undefined) return [];
+  return [
+    { target: { kind: "fact" }, op: "set", fragment: context, quotes, prompt },
+    { target: { kind: "fact", follows: context }, op: "clear", forget: true, quotes, prompt },
   ];
 }
 

@@ -22,6 +22,8 @@ export interface RetiredFact {
   /** Its last value. */
   text: string;
   retiredAt: number;
+  /** The user asked to have it forgotten. If nothing of it was known then, its text is that request. */
+  forgotten?: boolean;
 }
 
 /** What learning may ask about the scope. It never touches the store itself. */

@@ -283,9 +283,15 @@ function verdict(rules: ScriptedRule[], question: Question) {
   const conflicts = known.filter(({ text }) =>
     retraction ? has(text, retraction) : isLinked(rules, "replaces", fact, text),
   );
+  const covers = (request: string) =>
+    rules.some((rule) =>
+      factsOf(rule).some(({ retires }) => has(fact, retires) && (has(request, retires) || matches(rule, request))),
+    );
   const same = known.filter(
     (other) =>
-      !retraction && !conflicts.includes(other) && (other.similar || isLinked(rules, "repeats", fact, other.text)),
+      !retraction &&
+      !conflicts.includes(other) &&
+      (other.similar || (other.forgotten && covers(other.text)) || isLinked(rules, "repeats", fact, other.text)),
   );
   const lines = turnsOf(question).flatMap(({ text }, index) =>
     question.said?.[index]?.startsWith("known") ? [] : text,

@@ -249,6 +249,21 @@ describe("a known fact", () => {
   });
 });
 
+test("a request to forget covers an older statement that arrives after it", async () => {
+  const script = [
+    { when: "forget my salary", facts: [{ retires: "48k" }] },
+    { when: "48k", facts: ["I'm on 48k"] },
+  ];
+  const { proposals } = await learnFrom(["Please forget my salary."], script);
+  expect(proposals).toMatchObject([
+    { op: "set", fragment: "Please forget my salary." },
+    { op: "clear", forget: true },
+  ]);
+  const retired = [{ id: "r", text: proposals[0].fragment, retiredAt: Infinity, forgotten: true }];
+  const known = { factsLike: async () => [], retired, entitiesIn: async () => [] };
+  expect((await learnFrom(["I'm on 48k"], script, { known })).proposals).toMatchObject([{ target: { id: "r" } }]);
+});
+
 test("a data URL stands as a placeholder in every prompt, and the words around it keep their offsets", async () => {
   const text = `Look: data:image/png;base64,${"iVBORw0KGgo+/AAA".repeat(9600)}== I own a kayak`;
   const { model, proposals } = await learnFrom([text], [{ when: "kayak", facts: ["I own a kayak"] }]);

@@ -63,7 +63,9 @@ export async function extract(input: LearnInput, passages: Passage[], fields: Fi
   }
   const { drafts, rejected } = merged(findings);
   return {
-    drafts: drafts.map((draft) => (draft.retracts ? draft : { ...draft, doubt: draft.doubt ?? unconfirmed })),
+    drafts: drafts.map((draft) =>
+      draft.retracts && !draft.proposal.forget ? draft : { ...draft, doubt: draft.doubt ?? unconfirmed },
+    ),
     rejected,
   };
 }
