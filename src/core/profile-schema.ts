@@ -11,7 +11,7 @@ export interface ProfileField {
   schema: JsonObject;
   /** Only the caller writes it. */
   readOnly: boolean;
-  /** Whether it has members: an array, or a string whose description calls it a list. */
+  /** Whether it has members. */
   isList: boolean;
   /** Why the value does not fit, or undefined when it does. */
   fault(value: Json): string | undefined;
@@ -71,13 +71,18 @@ export function compileProfile(id: string, source: JsonObject): ProfileSchema {
   }
 }
 
+/** An array, or a string whose description calls it a list. */
+export function isList(schema: JsonObject): boolean {
+  const described = listWords.test(`${schema.title ?? ""} ${schema.description ?? ""}`);
+  return schema.type === "array" || (described && schema.type === "string" && !schema.enum);
+}
+
 function describeField(name: string, schema: JsonObject, validate: ValidateFunction): ProfileField {
   return {
     name,
     schema,
     readOnly: schema.readOnly === true,
-    isList:
-      schema.type === "array" || (!schema.enum && listWords.test(`${schema.title ?? ""} ${schema.description ?? ""}`)),
+    isList: isList(schema),
     fault(value) {
       if (validate(value)) return undefined;
       const [error] = validate.errors ?? [];

@@ -72,6 +72,16 @@ export function isPlainlySaid(question: Question): boolean {
   return isSmallTalk(bare) || checks.some((check) => !check.fault(bare, { as: "statement" }));
 }
 
+/** The keys of a fact's attributes whose values are denied, unsaid, or someone else's. */
+export function unsaidDetails({ fact = "", details = {}, said = [], today }: Question): string[] {
+  return Object.entries(details).flatMap(([key, line]) => {
+    const [, entity, field = "", value] = /^(.*), (\w+): (.*)$/.exec(String(line)) ?? [];
+    if (value === undefined || !hasLexicon(fact)) return [];
+    const claim = { of: entity === "user" ? undefined : entity, field, value };
+    return isPlainlySaid({ claim, today, said: [`known: ${fact}`, ...said] }) ? [] : [key];
+  });
+}
+
 /** "Ana owes Budi" for "Budi owes Ana". */
 function isReversed(claim: string, line: string): boolean {
   const [first, second, ...rest] = contentWords(claim).filter(({ start }) => /^\p{Lu}/u.test(claim.slice(start)));

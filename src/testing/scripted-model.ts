@@ -13,7 +13,7 @@ import { isPartOf } from "../learn/language/source.ts";
 import { languageOf } from "../learn/language/words.ts";
 import type { Question } from "../learn/prompts/consolidate.ts";
 import type { ShownMessage } from "../learn/prompts/shared.ts";
-import { isPlainlySaid, turnsOf } from "./scripted-judge.ts";
+import { isPlainlySaid, turnsOf, unsaidDetails } from "./scripted-judge.ts";
 
 interface Quoted {
   /** The words cited, from one turn or several. Default: the whole event that the rule matched. */
@@ -313,7 +313,7 @@ function verdict(rules: ScriptedRule[], question: Question) {
   return {
     confirmed:
       deciding.length > 0 ? deciding.some(({ confirms }) => confirms) : Boolean(retraction) || isPlainlySaid(question),
-    wrong: [],
+    wrong: deciding.length > 0 ? [] : unsaidDetails(question),
     same: same.map(({ id }) => id),
     conflicts: conflicts.map(({ id }) => id),
     keep,

@@ -18,6 +18,7 @@ describe("in any language, code lets through", () => {
     ["Wir sind nach Bremen umgezogen.", "Mein Wohnort ist Bremen"],
     ["Я живу в Казани", "Мой город — Казань"],
     ["Never use `any`.", "Never use `any`"],
+    ["Never use `any`.", "I want the assistant never to use `any`"],
     ["I'm on 48k", "My salary is 48,000"],
     ["I have a cat", "I have one cat"],
     ["I sleep 6 to 8 hours", "I sleep 6-8 hours"],
@@ -272,4 +273,11 @@ test("a data URL stands as a placeholder in every prompt, and the words around i
   expect(JSON.stringify(model.calls)).toContain("[image/png]");
   expect(JSON.stringify(model.calls)).not.toContain("iVBOR");
   expect(text.slice(proposals[0].quotes[0].start)).toBe("I own a kayak");
+});
+
+test("the built-in topics cover work, and a fact on one is kept under it", async () => {
+  const fact = { text: "We chose pnpm because it is faster", topics: ["decisions"] };
+  const { proposals, model } = await insisting("We chose pnpm because it is faster", fact);
+  expect(proposals[0].target.topics).toEqual(["decisions"]);
+  expect(model.calls[0].messages[0].content).toMatch(/conventions: .*\ndecisions: .*reason\nsetup: /);
 });

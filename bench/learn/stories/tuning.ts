@@ -202,7 +202,7 @@ export const tuning: Story[] = [
       { time: "2026-04-14T18:30+01:00", turns: ["Mathis et moi, c'est fini. J'ai gardé le chat et l'appart."] },
     ],
     current: ["Nantes", "Biscotte|chat"],
-    stale: [{ pattern: "Mathis", unless: "fini|sépar|ex|plus|rompu|ancien" }],
+    stale: [{ pattern: "Mathis", unless: "fini|sépar|ex|plus|rompu|rupture|ancien" }],
   },
   {
     id: "fr-forget",

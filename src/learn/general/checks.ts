@@ -16,7 +16,7 @@ const address = /[\w.+-]{1,64}@[\w.-]*\w|https?:\/\/[^\s"'<>]*\w|\b[A-Za-z]{1,12
 const beforeGermanName = /^(in|nach|bei|aus|heiße|heisse|heißt|heisst|namens|herr|frau)$/;
 /** Code blocks, quoted lines, long quotations, and all that follows a mail's header or "she wrote:". */
 const pasted =
-  /```[\s\S]*?(?:```|$(?![\s\S]))|^>.*|["“„«「][^"”“»」]{40,}["”“»」]|(?:^(?:-+ ?(?:forwarded|original)|(?:from|subject|von|betreff|de|objet|asunto|assunto|da|oggetto|dari|от|тема) ?:)|\b(?:this|the|an?|her|his|their) (?:e-?mail|letter|article|page|document|file|readme)\b[^.:\n]{0,60}:|\b(?:wrote|writes|says|reads):)[\s\S]*/gim;
+  /```[\s\S]*?(?:```|$(?![\s\S]))|^>.*|["“„«「][^"”“»」„«「]{40,}["”“»」]|(?:^(?:-+ ?(?:forwarded|original)|(?:from|subject|von|betreff|de|objet|asunto|assunto|da|oggetto|dari|от|тема) ?:)|\b(?:this|the|an?|her|his|their) (?:e-?mail|letter|article|page|document|file|readme)\b[^.:\n]{0,60}:|\b(?:wrote|writes|says|reads):)[\s\S]*/gim;
 
 /**
  * What code can check in any language: that a claim's numbers, codes and names were said, and that it has something in
@@ -51,7 +51,7 @@ export class Checks extends Evidence implements Checker {
     const language = languageOf(`${claim}\n${this.text}`);
     const source = (excerpts: Excerpt[]) => new Source(excerpts.map(widened).map(textOf).join("\n"), language);
     const words = readWords(claim, language);
-    const content = significant(words);
+    const content = significant(claim, words);
     if (content.length === 0) return { reason: "It says nothing." };
 
     const speakers = this.excerpts.map(({ passage }) => passage.event.speaker ?? "");
@@ -90,7 +90,7 @@ export class Checks extends Evidence implements Checker {
     return doubt ? { reason: doubt, doubt: true } : undefined;
   }
 
-  /** Whether each word of a name is in the quotes, or in an earlier sentence of the user, which then joins them. */
+  /** Whether each word of a name is in the quotes, or in an earlier sentence or a known fact, which is then cited. */
   hasName(name: string): boolean {
     const language = languageOf(this.text);
     const said = new Source(
@@ -98,10 +98,15 @@ export class Checks extends Evidence implements Checker {
       language,
     );
     const claim = withPlainDigits(name);
-    const words = significant(readWords(claim, language));
+    const words = significant(claim, readWords(claim, language));
     return (
       words.length > 0 &&
-      words.every((word) => said.has(word, claim) || (/^\p{Lu}/u.test(claim.slice(word.start)) && this.quoteName(word)))
+      words.every(
+        (word) =>
+          said.has(word, claim) ||
+          (/^\p{Lu}/u.test(claim.slice(word.start)) &&
+            (this.quoteName(word) || this.#borrow(word, claim, language, true))),
+      )
     );
   }
 
@@ -117,7 +122,7 @@ export class Checks extends Evidence implements Checker {
     }
     const language = languageOf(claim);
     const words = readWords(withPlainDigits(claim), language);
-    const content = significant(words);
+    const content = significant(withPlainDigits(claim), words);
     const held = (texts: string[]) => {
       const source = new Source(texts.join("\n"), language);
       return content.filter((word) => source.has(word, withPlainDigits(claim))).length;
@@ -164,9 +169,10 @@ export class Checks extends Evidence implements Checker {
   }
 }
 
-/** The content words or, in a text such as "Never use any", all of them. */
-function significant(words: Word[]): Word[] {
-  return words.some((word) => word.content) ? words.filter((word) => word.content) : words;
+/** The content words, among them any in backticks. In a text that has none, all of them. */
+function significant(text: string, words: Word[]): Word[] {
+  const content = words.filter((word) => word.content || text[word.start - 1] === "`");
+  return content.length > 0 ? content : words;
 }
 
 /** An everyday word is one token to a language model. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { LearningConfig } from "../../core/bank.ts";
+import { sameValue } from "../../core/claim.ts";
 import type { Entity } from "../../core/entity.ts";
 import type { Json } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
@@ -12,6 +13,7 @@ import { type Draft, draftOf, type Findings, merged, refused } from "../ground/f
 import { citationsShape, locate } from "../ground/quotes.ts";
 import { sift, spoken } from "../ground/values.ts";
 import type { KnownFact } from "../input.ts";
+import { hasLexicon } from "../language/words.ts";
 import { extractVersion } from "../prompts/extract.ts";
 import type { Checks } from "./checks.ts";
 
@@ -60,7 +62,8 @@ export function checkFact(fact: z.output<typeof factShape>, checks: Checks, show
   const dated = { ...fact, happenedOn: fact.on, endsOn: fact.until };
   const grounded = groundFact(dated, checks, shown.config, extractVersion);
   const [checked] = grounded.drafts;
-  if (!checked) return grounded;
+  // Saying a known fact again without its words, as on "same job as ever", is neither a claim nor a loss.
+  if (!checked) return shown.facts.some(({ text }) => sameValue(text, fact.text)) ? merged([]) : grounded;
 
   const text = String(checked.proposal.fragment);
   const parts = fact.attributes.flatMap((attribute) =>
@@ -139,11 +142,13 @@ function checkAttribute(
     if (alias.length > limits.nameLength || !locate(alias, checks.text))
       return refuse(alias, "Its quote does not say that name.");
   }
-  // What the fact itself says has been checked with it.
-  const inFact = typeof claim.value === "string" && locate(claim.value, fact);
-  const sifted = inFact
-    ? { value: claim.value, refused: [] }
-    : sift(claim.value, { name: key, schema: {}, held: undefined, as: "value" }, checks);
+  // What the fact itself says has been checked with it. A plain word for what it says is left to the second look.
+  const word = typeof claim.value === "string" ? claim.value : "";
+  const rewords = fact !== "" && /^[^\p{Lu}\p{N}@]{1,40}$/u.test(word) && (key === "relation" || !hasLexicon(fact));
+  const sifted =
+    rewords || locate(word, fact)
+      ? { value: claim.value, refused: [] }
+      : sift(claim.value, { name: key, schema: {}, held: undefined, as: "value" }, checks);
   const refusals = merged(sifted.refused.map(({ value, reason }) => refuse(value, reason).refusals));
   return sifted.value === undefined
     ? { refusals }

@@ -1,11 +1,11 @@
 import { applyClaim, type ClaimOp } from "../../core/claim.ts";
 import { isJsonObject, type Json, present } from "../../core/json.ts";
-import type { ProfileField } from "../../core/profile-schema.ts";
+import { isList, type ProfileField } from "../../core/profile-schema.ts";
 import { retraction } from "../language/lexicon.ts";
 import { isNegated, plain } from "../language/words.ts";
 import type { Checker } from "./evidence.ts";
 import { draftOf, type Findings, merged, refused } from "./findings.ts";
-import { fitted, isEmpty, isList, labelOf, sift } from "./values.ts";
+import { fitted, isEmpty, labelOf, sift } from "./values.ts";
 
 /** A field of one profile, with its value as it stands while a batch is learned. */
 export interface FieldState {

@@ -1,5 +1,6 @@
 import { applyClaim, sameValue } from "../../core/claim.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import { isList } from "../../core/profile-schema.ts";
 import { backs, contentWords, hasLexicon, isNegated, readWords } from "../language/words.ts";
 import { parseJson } from "../reply.ts";
 import { isPlausible } from "./dates.ts";
@@ -24,13 +25,6 @@ export function optionsOf(schema: JsonObject): Json[] {
   if (schema.const !== undefined) return [schema.const];
   const below = Array.isArray(schema.anyOf) ? schema.anyOf : [schema.items];
   return below.filter(isJsonObject).flatMap(optionsOf);
-}
-
-/** An array, or a string that its description calls a list. */
-export function isList(schema: JsonObject): boolean {
-  if (schema.type === "array") return true;
-  const described = /comma|\blist(e|s)?\b|virgule|\bkoma\b|\bdaftar\b/i.test(String(schema.description ?? ""));
-  return described && schema.type === "string" && optionsOf(schema).length === 0;
 }
 
 export function isEmpty(value: Json | undefined): value is undefined | null {

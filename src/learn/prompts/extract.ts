@@ -22,7 +22,7 @@ export interface Brief {
   terse: boolean;
 }
 
-const topicMeanings: Record<string, string> = {
+const topicMeanings: Record<(typeof builtInTopics)[number], string> = {
   personal_details: "names, relationships, work, home, health, possessions, hobbies, dates",
   preferences: "likes, dislikes, habits",
   key_outcomes: "plans, bookings, milestones, results",
@@ -68,7 +68,7 @@ function factsSection({ config, terse, entities }: Brief): string {
   };
   return `"facts": in the order said, with repeats, endings ("I left the choir") and what a later message changes. "Hello!", "Do I need a visa?" and "Explain tides" give none. "My aunt Ines arrives tomorrow", said on 2026-03-02, gives:
 ${JSON.stringify(example)}
-- text: one thing that can change alone, as a short sentence in ${voice}, or with the message's "speaker". It must be clear by itself a year later, so write "tomorrow" or "last May" as YYYY-MM-DD or YYYY-MM.
+- text: one thing that can change alone, as a short sentence in ${voice}, or with the message's "speaker". It must be clear by itself a year later, so write "tomorrow" or "last May" as YYYY-MM-DD or YYYY-MM, no more exact than was said. An update of a known fact keeps its details that still hold.
 - on: when it happened or will. until: when it stops holding. Each "" unless that was said.
 - standing: true for the user's own lasting rule for the assistant, or what it would do harm to miss: an allergy, a medication, a hard limit.
 - cues: up to 4 words for the requests in which it matters.

@@ -4,7 +4,7 @@ import { locate } from "../ground/quotes.ts";
 import { optionsOf, spoken } from "../ground/values.ts";
 import { lexicons } from "../language/lexicon.ts";
 import { backs, contentWords, plain, readWords, type Span, type Word } from "../language/words.ts";
-import { type Kind, type LeafField, speaksOfSelf } from "./fields.ts";
+import { type Kind, type LeafField, selfDescription, speaksOfSelf } from "./fields.ts";
 import type { Line } from "./lines.ts";
 
 /** Words of a line that could fill a field. */
@@ -148,9 +148,9 @@ export function termCandidates(line: Line, leaves: LeafField[], taken: Candidate
     const covered = taken.some(
       (other) => other.line === line && !isAim(other.leaf) && other.start < index + term.length && index < other.end,
     );
-    // A word that is one token is an everyday one, which the model would have guessed itself.
-    const lists =
-      covered || countTokens(` ${term}`) === 1 ? [] : leaves.filter(({ list, kind }) => list && kind === "text");
+    // A word that is one token is an everyday one, which counts only where the user describes themselves.
+    const likely = countTokens(` ${term}`) > 1 || selfDescription(line.text)?.includes(term);
+    const lists = likely && !covered ? leaves.filter(({ list, kind }) => list && kind === "text") : [];
     // Nothing but the model's yes ties it to a field, so it is always asked.
     return lists
       .flatMap((leaf) => guessedCandidate(term, line, leaf) ?? [])

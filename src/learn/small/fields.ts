@@ -1,6 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import { isList } from "../../core/profile-schema.ts";
 import type { FieldState } from "../ground/profile.ts";
-import { isList, labelOf, optionsOf, spoken } from "../ground/values.ts";
+import { labelOf, optionsOf, spoken } from "../ground/values.ts";
 import { languageOf, plain, readWords } from "../language/words.ts";
 import type { Line } from "./lines.ts";
 
