@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type BankConfig, bankConfigShape, type ProfileConfig } from "../core/bank.ts";
 import { IngatError } from "../core/errors.ts";
 import { digest, newId } from "../core/ids.ts";
-import { canonicalJson, type JsonObject, own } from "../core/json.ts";
+import { canonicalJson, type JsonObject, own, sameJson } from "../core/json.ts";
 import { compileProfile } from "../core/profile-schema.ts";
 import { type Scope, scopeKey } from "../core/scope.ts";
 import { parse, timeResult } from "../core/shapes.ts";
@@ -133,7 +133,7 @@ export async function openBank(ref: BankRef, profiles: Record<string, ProfileCon
 /** Refuses a change that was made from an older view of these schemas. A null expects there to be none. */
 export function expectProfiles(config: BankConfig, expected: Record<string, ProfileConfig | null>): void {
   for (const [id, profile] of Object.entries(expected)) {
-    if (canonicalJson(profile) === canonicalJson(own(config.profiles, id) ?? null)) continue;
+    if (sameJson(profile, own(config.profiles, id) ?? null)) continue;
     const reason = profile
       ? `The schema "${id}" has changed since it was read.`
       : `The bank already has a schema "${id}".`;

@@ -45,6 +45,7 @@ eachStore("correcting entities", ({ open }) => {
     });
     await ana.forget({ all: true });
     await expect(move({})).rejects.toMatchObject({ code: "conflict" });
+    await expect(ana.entities.set("Maya", { existingScope: true })).rejects.toMatchObject({ code: "conflict" });
     expect(await memory.scopes()).toEqual([]);
   });
 

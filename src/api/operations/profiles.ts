@@ -20,9 +20,14 @@ export const profileOperations = {
   profile: scopeOperation({
     summary: "Read one profile, now or as of a date. Unknown fields are absent.",
     access: "read",
-    input: z.strictObject({ id: nameShape, asOf: timeShape.optional() }),
+    input: z.strictObject({
+      id: nameShape,
+      asOf: timeShape.optional(),
+      /** Only these. Another field's expired history then does not fail the read. */
+      fields: z.array(nameShape).optional(),
+    }),
     output: jsonObjectResult,
-    run: (ref, { id, asOf }) => readProfile(ref, id, asOf?.ms),
+    run: (ref, { id, asOf, fields }) => readProfile(ref, id, asOf?.ms, fields),
   }),
   profiles: scopeOperation({
     summary: "Read every profile, by schema id.",
@@ -34,8 +39,19 @@ export const profileOperations = {
   setProfile: scopeOperation({
     summary: "Set fields of a profile. A null clears its field.",
     access: "write",
-    input: z.strictObject({ id: nameShape, values: jsonObjectShape, ...claimFields }),
+    input: z
+      .strictObject({
+        id: nameShape,
+        values: jsonObjectShape,
+        /** Those fields as they were read, with null for an unknown one. If one differs, it is a `conflict`. */
+        expected: jsonObjectShape.optional(),
+        ...claimFields,
+      })
+      .refine(
+        ({ values, expected = {} }) => Object.keys(expected).every((field) => Object.hasOwn(values, field)),
+        "`expected` names a field that is not in `values`",
+      ),
     output: jsonObjectResult,
-    run: (ref, { id, values, ...options }) => setProfile(ref, id, values, options),
+    run: (ref, { id, values, expected, ...options }) => setProfile(ref, id, values, options, expected),
   }),
 };

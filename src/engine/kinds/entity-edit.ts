@@ -1,12 +1,12 @@
 import type { Entity } from "../../core/entity.ts";
 import { IngatError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
-import { canonicalJson, type JsonObject, own } from "../../core/json.ts";
+import { type JsonObject, own, sameJson } from "../../core/json.ts";
 import { entityFields } from "../../core/kinds.ts";
 import { unique } from "../../core/lists.ts";
 import { type EntityType, selfEntity } from "../../core/memory.ts";
 import type { ScopeRef } from "../engine.ts";
-import { addCallerClaim, type CallerOptions, setValueAt, subjectAt } from "../write/claims.ts";
+import { addCallerClaim, type CallerOptions, refuseChanged, setValueAt, subjectAt } from "../write/claims.ts";
 import { redacted } from "../write/redaction.ts";
 import { type ScopeWrite, writeScope } from "../write/scope.ts";
 import { assembleEntity, entityMemories, getEntity, newestByField } from "./entity.ts";
@@ -39,6 +39,7 @@ export async function setEntity(ref: ScopeRef, idOrName: string, edit: EntityEdi
     attributes: edit.attributes ?? {},
   });
   const id = await writeScope(ref, async (write) => {
+    refuseChanged(write, null, edit);
     const directory = await Directory.read(write);
     const id = directory.find(name) ?? newId();
     refuseTakenNames(directory, id, aliases);
@@ -76,7 +77,7 @@ export async function updateEntity(
     for (const [field, value] of Object.entries({ ...attributes, [entityFields.type]: type })) {
       const holder = holders.get(field);
       const before = field === entityFields.type ? entity.type : (holder?.value ?? null);
-      if (value === undefined || canonicalJson(value) === canonicalJson(before)) continue;
+      if (value === undefined || sameJson(value, before)) continue;
       // It goes to whichever merged entity holds the value, so that it takes effect and parting them keeps it there.
       await setValueAt(write, at(holder?.subject ?? entity.id, field), value);
     }
@@ -90,7 +91,7 @@ function isAsExpected(entity: Entity, { attributes = {}, ...rest }: EntityParts)
     ...(["name", "type", "aliases"] as const).map((part) => [rest[part] ?? entity[part], entity[part]]),
     ...Object.entries(attributes).map(([field, value]) => [value, own(entity.attributes, field) ?? null]),
   ];
-  return pairs.every(([wanted, actual]) => canonicalJson(wanted) === canonicalJson(actual));
+  return pairs.every(([wanted, actual]) => sameJson(wanted, actual));
 }
 
 async function changeNames(write: ScopeWrite, directory: Directory, entity: Entity, change: EntityParts) {

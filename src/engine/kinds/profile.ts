@@ -1,6 +1,6 @@
 import { hasKeys } from "../../core/bank.ts";
 import { IngatError } from "../../core/errors.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
+import { type Json, type JsonObject, own } from "../../core/json.ts";
 import type { ProfileSchema } from "../../core/profile-schema.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
 import { formatTime } from "../../core/time.ts";
@@ -53,10 +53,11 @@ async function presentFields(ref: ScopeRef): Promise<{ bank: Bank; fields: Profi
   return { bank: cached && cached.tag === tag ? cached : await loadBank(ref), fields };
 }
 
-async function pastFields(ref: ScopeRef, asOf: number, subject?: string): Promise<{ bank: Bank; fields: ProfileCopy }> {
+async function pastFields(ref: ScopeRef, asOf: number, subject?: string, only?: string[]) {
   const view = await viewOf(ref);
   const fields: ProfileCopy = [];
   for (const memory of await memoriesWhere(view, { kind: "profile", subject })) {
+    if (only && !only.includes(memory.field ?? "")) continue;
     const value = await valueAsOf(view, memory, asOf);
     if (value !== null) fields.push([memory.subject ?? "", memory.field ?? "", value, null]);
   }
@@ -72,9 +73,11 @@ async function valueAsOf(view: ScopeView, memory: MemoryRecord, time: number): P
   return said?.value ?? null;
 }
 
-export async function readProfile(ref: ScopeRef, id: string, asOf?: number): Promise<JsonObject> {
-  const { bank, fields } = await (asOf === undefined ? presentFields(ref) : pastFields(ref, asOf, id));
-  return assemble(requireSchema(bank, id), fields);
+export async function readProfile(ref: ScopeRef, id: string, asOf?: number, only?: string[]): Promise<JsonObject> {
+  const { bank, fields } = await (asOf === undefined ? presentFields(ref) : pastFields(ref, asOf, id, only));
+  const schema = requireSchema(bank, id);
+  for (const field of only ?? []) requireField(schema, field);
+  return assemble(schema, only ? fields.filter(([, field]) => only.includes(field)) : fields);
 }
 
 /** Every profile that applies to the scope, empty ones too. */
@@ -89,6 +92,7 @@ export async function setProfile(
   id: string,
   given: JsonObject,
   options: CallerOptions,
+  expected: JsonObject = {},
 ): Promise<JsonObject> {
   const values = await redacted(ref.engine, given);
   await writeScope(ref, async (write) => {
@@ -101,7 +105,10 @@ export async function setProfile(
     }
     for (const [field, value] of Object.entries(values)) {
       requireField(schema, field);
-      await setValueAt(write, { kind: "profile", subject: id, field }, value, options);
+      await setValueAt(write, { kind: "profile", subject: id, field }, value, {
+        ...options,
+        expected: own(expected, field),
+      });
     }
   });
   return readProfile(ref, id);
