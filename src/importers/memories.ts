@@ -1,22 +1,45 @@
 import { digest } from "../core/ids.ts";
 import { canonicalJson, present } from "../core/json.ts";
-import { type Scope, scopeKey } from "../core/scope.ts";
-import type { ImportedMemory } from "./reading/types.ts";
+import { selfEntity } from "../core/memory.ts";
+import { scopeKey } from "../core/scope.ts";
+import type { Destination, MemoryPiece } from "./reading/types.ts";
 
-/** As an export would hold it. Its ids come from what it says, so importing it again adds nothing. */
-export function memoryRecord(memory: ImportedMemory, scope: Scope): object {
-  const { kind, subject, field, value, op = "set", time = new Date().toISOString() } = memory;
-  const said = canonicalJson(value);
-  return {
-    record: "memory",
-    scope,
-    id: digest(scopeKey(scope), subject ?? "", field ?? said),
-    kind,
-    ...present({ subject, field }),
-    createdAt: time,
-    updatedAt: time,
-    revisions: [
-      { id: digest(said), op, fragment: value, time, ordinal: 0, author: { type: "import" }, createdAt: time },
-    ],
-  };
+/** Writes memories as an export would hold them. Their ids come from what they say, so a second import adds nothing. */
+export class MemoryRecords {
+  readonly #destination: Destination;
+  readonly #subjects = new Map<string, string>();
+
+  constructor(destination: Destination) {
+    this.#destination = destination;
+  }
+
+  async recordOf(piece: MemoryPiece): Promise<object> {
+    const { entity, field, value, op = "set", time = new Date().toISOString() } = piece.memory;
+    const said = canonicalJson(value);
+    const subject = entity && (await this.#subjectOf(piece, entity));
+    const claim = { id: digest(entity ?? "", said), op, fragment: value, time, ordinal: 0 };
+    return {
+      record: "memory",
+      scope: piece.scope,
+      id: digest(scopeKey(piece.scope), subject ?? "", field ?? said),
+      kind: entity ? "entity" : "fact",
+      ...present({ subject, field }),
+      createdAt: time,
+      updatedAt: time,
+      revisions: [{ ...claim, author: { type: "import" }, createdAt: time }],
+    };
+  }
+
+  /** The entity that already bears the name, or else a new one. */
+  async #subjectOf({ scope }: MemoryPiece, name: string): Promise<string> {
+    if (name === selfEntity) return name;
+    const key = digest(scopeKey(scope), name);
+    const subject =
+      this.#subjects.get(key) ??
+      (await this.#destination.findEntity(scope, name)) ??
+      (await this.#destination.findEntity(scope, name.replaceAll("_", " "))) ??
+      key;
+    this.#subjects.set(key, subject);
+    return subject;
+  }
 }

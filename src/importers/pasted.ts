@@ -47,7 +47,7 @@ async function structuredTurns(text: string, reading: Reading): Promise<EventInp
   const events = [];
   for await (const piece of pieces(reading)) {
     if ("problem" in piece) throw refusal(`Line ${piece.line}: ${piece.problem}`);
-    if ("record" in piece) throw refusal("This holds memories, not a conversation. Read it with `ingat import`.");
+    if (!("event" in piece)) throw refusal("This holds memories, not a conversation. Read it with `ingat import`.");
     const { role, type, speaker, text, time, payload } = piece.event;
     events.push(present({ role, type, speaker, text, time, payload }));
   }

@@ -12,7 +12,6 @@ import { factOf } from "./formats/mem0.ts";
 import { isSlackMessage, slackMessage } from "./formats/slack.ts";
 import { telegramChats, telegramMessage } from "./formats/telegram.ts";
 import { type Host, hostOf, readTranscript } from "./formats/transcripts.ts";
-import { memoryRecord } from "./memories.ts";
 import type { Dates } from "./reading/dates.ts";
 import { aliases, Fields, objectOf, UnknownFormat, UnknownShape, Unsettled } from "./reading/fields.ts";
 import { objectsIn } from "./reading/loose.ts";
@@ -48,7 +47,7 @@ export async function* recognise(
   function pieceOf(finding: Finding, line: number, row: JsonObject = {}): Piece {
     const { format } = finding;
     const scope = (!settings.scope && finding.home) || owners.scopeOf(new Fields(row), undefined, line);
-    if ("memory" in finding) return { line, format, record: memoryRecord(finding.memory, scope) };
+    if ("memory" in finding) return { line, format, scope, memory: finding.memory };
     parse(eventInputShape, finding.event, "The message");
     return { line, format, scope, event: finding.event, hasOwnId: true };
   }

@@ -3,6 +3,7 @@ import { own } from "../core/json.ts";
 import { limits } from "../core/limits.ts";
 import { groupBy } from "../core/lists.ts";
 import { scopeKey } from "../core/scope.ts";
+import { MemoryRecords } from "./memories.ts";
 import { settleOverlaps } from "./overlap.ts";
 import { objectIn } from "./reading/loose.ts";
 import { Notes } from "./reading/notes.ts";
@@ -26,9 +27,9 @@ const countedAs: Record<string, Counted> = {
 
 function counterOf(piece: Sendable): Counted | undefined {
   if ("event" in piece) return "events";
-  const { record: kind, field } = objectIn(piece.record);
-  // An export counts these, but to anyone else an entity's name and type are no memories.
-  if (piece.format !== "ingat" && typeof field === "string" && field.startsWith("@")) return undefined;
+  // To a user, an entity's name and type are no memories.
+  if ("memory" in piece) return piece.memory.field?.startsWith("@") ? undefined : "memories";
+  const kind = objectIn(piece.record).record;
   return typeof kind === "string" ? own(countedAs, kind) : undefined;
 }
 
@@ -58,6 +59,7 @@ export async function sendPieces(
   };
 
   const notes = new Notes();
+  const memories = new MemoryRecords(destination);
 
   function refuse({ file, line }: Piece, message: string): void {
     const problem = { ...(file && { file }), line, message };
@@ -88,8 +90,9 @@ export async function sendPieces(
       const events = sent.map(({ event }) => event);
       tally(sent, await destination.addEvents(scope, events, { learn: learn && group[0]?.learn !== false, dryRun }));
     }
-    const others = batch.filter((piece) => "record" in piece);
-    const records = others.map(({ record }) => record);
+    const others = batch.filter((piece) => "record" in piece || "memory" in piece);
+    const records = [];
+    for (const piece of others) records.push("record" in piece ? piece.record : await memories.recordOf(piece));
     if (records.length > 0) tally(others, await destination.addRecords(records, { dryRun }));
   }
 

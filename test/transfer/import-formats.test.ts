@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { eachStore, freshStore } from "../support/stores.ts";
-import { eventsOf, fileOf, fixture, nothingAdded, scope } from "./support.ts";
+import { eventsOf, exported, fileOf, fixture, nothingAdded, scope } from "./support.ts";
 
 const saying = (...texts) => expect.arrayContaining(texts.map((text) => expect.stringContaining(text)));
 const json = (name) => JSON.parse(readFileSync(fixture(name), "utf8"));
@@ -90,11 +90,30 @@ eachStore("Other systems' exports", ({ open }) => {
 
   test("the MCP memory server: entities, their observations and their relations", async () => {
     const memory = await open();
+    const { entities } = memory.scope(scope);
+    const acme = await entities.set("Acme", { type: "organization" });
     const { format, facts } = await imported(memory, fixture("memory.jsonl"));
     expect([format, facts]).toEqual(["mcp-memory", ["Budi_Santoso: Speaks Dutch", "The user: Likes tea"]]);
-    const { entities } = memory.scope(scope);
     expect(await entities.get("Budi Santoso")).toMatchObject({ type: "person", attributes: { works_at: ["Acme"] } });
-    expect(await entities.get("Acme")).toMatchObject({ type: "other", attributes: { kind: "company" } });
+    expect(await entities.get("Acme")).toMatchObject({
+      id: acme.id,
+      type: "organization",
+      attributes: { kind: "company" },
+    });
+    expect(JSON.stringify((await entities.get("Budi Santoso")).relations)).toContain(acme.id);
+  });
+
+  test("what was erased of a memory file or a graph stays erased when they are imported again", async () => {
+    const memory = await open();
+    const files = [fixture("MEMORY.md"), fixture("memory.jsonl")];
+    await memory.import({ files }, { scope });
+    await memory.scope(scope).forget({ text: "Budi" });
+    await memory.scope(scope).forget({ text: "Peanuts" });
+    const before = JSON.stringify(await exported(memory));
+    expect((await memory.import({ files }, { scope })).added).toEqual(nothingAdded);
+    expect(JSON.stringify(await exported(memory)).match(/Budi|Peanuts/g)).toEqual(before.match(/Budi|Peanuts/g));
+    await memory.import([{ name: "Citra", entityType: "person" }], { scope });
+    expect(await memory.scope(scope).entities.get("Citra")).toMatchObject({ type: "person" });
   });
 
   test("a Markdown memory file: a fact for each item, which reads rightly alone", async () => {

@@ -151,6 +151,19 @@ eachStore("Import", ({ open }) => {
     expect(await eventsOf(memory)).toMatchObject([{ text: "Я живу в Казани" }, { text: "Да" }]);
   });
 
+  test("a time well ahead of the clock refuses only its own row", async () => {
+    const memory = await open();
+    const rows = [
+      { content: "I live in Lyon", created_at: "2962-01-01" },
+      { memory: "Lives in Lyon", created_at: "2962-01-01" },
+      { content: "I moved to Nice", created_at: "2022-01-01" },
+    ];
+    expect(await memory.import(rows, { scope })).toMatchObject({
+      added: { events: 1 },
+      problems: expect.arrayContaining([{ line: 1, message: expect.stringContaining("2962") }]),
+    });
+  });
+
   test("a bad row is reported with its line, and mending it adds only that row", async () => {
     const memory = await open();
     const lines = [

@@ -35,6 +35,9 @@ export async function importRecords(
     addEvents: (scope, events, how) => callsTo(transport, bank, scope)("import.events", { events, ...how, signal }),
     addRecords: (records, how) => callsTo(transport, bank)("import", { records, ...how, signal }),
     isFollowed: (scope, id) => isFollowed(callsTo(transport, bank, scope), id),
+    async findEntity(scope, name) {
+      return (await callsTo(transport, bank, scope)("entities.get", { entity: name }).catch(ignoreNotFound))?.id;
+    },
     async *readMemoryBank(remote, settings) {
       const { readMemoryBank } = await import("../../memory-bank/importer.ts");
       const { proxiedFetch } = await import("../../models/proxy.ts");
@@ -48,14 +51,15 @@ export async function importRecords(
 }
 
 async function isFollowed(call: Call, id: string): Promise<boolean> {
-  try {
-    const { time, session, archived, recordedAt } = await call("events.get", { id });
-    const until = new Date(Date.parse(time) + 1);
-    const { items } = await call("events.list", { since: time, until, session, archived, limit: 1000 });
-    const newest = items.find((event) => event.recordedAt === recordedAt && event.session === session);
-    return newest !== undefined && newest.id !== id;
-  } catch (error) {
-    if (error instanceof IngatError && error.code === "not_found") return false;
-    throw error;
-  }
+  const found = await call("events.get", { id }).catch(ignoreNotFound);
+  if (!found) return false;
+  const { time, session, archived, recordedAt } = found;
+  const until = new Date(Date.parse(time) + 1);
+  const { items } = await call("events.list", { since: time, until, session, archived, limit: 1000 });
+  const newest = items.find((event) => event.recordedAt === recordedAt && event.session === session);
+  return newest !== undefined && newest.id !== id;
+}
+
+function ignoreNotFound(error: unknown): undefined {
+  if (!(error instanceof IngatError) || error.code !== "not_found") throw error;
 }

@@ -38,8 +38,7 @@ export function markdownFacts(markdown: string, fileName = ""): { line: number; 
     const above = headings.map(({ text }) => text).filter(Boolean);
     const time = above.map(dayIn).findLast(Boolean) ?? dayIn(fileName);
     const lead = above.filter((text) => text !== dayIn(text)).join(" > ");
-    for (const text of statementsOf(block))
-      facts.push({ line, memory: { kind: "fact" as const, value: under(lead, text), time } });
+    for (const text of statementsOf(block)) facts.push({ line, memory: { value: under(lead, text), time } });
     line += block.raw.split("\n").length - 1;
   }
   return facts;

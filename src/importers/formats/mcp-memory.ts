@@ -1,7 +1,7 @@
-import { digest } from "../../core/ids.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { entityFields } from "../../core/kinds.ts";
 import { entityTypeShape, selfEntity } from "../../core/memory.ts";
+import { nameShape, parse } from "../../core/shapes.ts";
 import { refusal } from "../reading/fields.ts";
 import { textIn, textsIn } from "../reading/loose.ts";
 import type { Finding, ImportedMemory } from "../reading/types.ts";
@@ -12,7 +12,7 @@ export const isGraphRow = (row: JsonObject) =>
 
 /** The server's own prompt has the model call the user this. */
 const isUser = (name: string) => /^(default_)?user$/i.test(name);
-const subjectOf = (name: string) => (isUser(name) ? selfEntity : digest("entity", name));
+const entityNamed = (name: string) => (isUser(name) ? selfEntity : name);
 
 /** An entity keeps its name and type, and each observation is a fact. A relation is an attribute that names its other end. */
 export function graphFindings(row: JsonObject): Finding[] {
@@ -25,17 +25,13 @@ function entity(row: JsonObject): ImportedMemory[] {
   if (!name) throw refusal("The entity has no name.");
   const given = textIn(row.entityType) ?? "other";
   const type = entityTypeShape.safeParse(given.toLowerCase()).data;
-  const subject = subjectOf(name);
   const facts = textsIn(row.observations).map(
-    (text): ImportedMemory => ({ kind: "fact", value: `${isUser(name) ? "The user" : name}: ${text.trim()}` }),
+    (text): ImportedMemory => ({ value: `${isUser(name) ? "The user" : name}: ${text.trim()}` }),
   );
   if (isUser(name)) return facts;
-  return [
-    named(name),
-    { kind: "entity", subject, field: entityFields.type, value: type ?? "other" },
-    ...(type ? [] : [{ kind: "entity" as const, subject, field: "kind", value: given }]),
-    ...facts,
-  ];
+  // A type that we have no name for is kept as an attribute.
+  const kind = type ? { field: entityFields.type, value: type } : { field: "kind", value: given };
+  return [named(name), { entity: name, ...kind }, ...facts];
 }
 
 function relation(row: JsonObject): ImportedMemory[] {
@@ -43,17 +39,17 @@ function relation(row: JsonObject): ImportedMemory[] {
   if (!from || !to || !type) throw refusal("A relation needs from, to and relationType.");
   const field = type.toLowerCase().replace(/^@+|\s+/g, "_");
   const link: ImportedMemory = {
-    kind: "entity",
-    subject: subjectOf(from),
+    entity: entityNamed(from),
     field,
     op: "add",
-    value: [isUser(to) ? "the user" : to],
+    value: [isUser(to) ? "User" : to],
   };
   // The server lets a relation name an entity that it does not hold.
   return isUser(from) ? [link] : [named(from), link];
 }
 
 function named(name: string): ImportedMemory {
+  parse(nameShape, name, "The entity's name");
   const names = [...new Set([name, name.replaceAll("_", " ")])];
-  return { kind: "entity", subject: subjectOf(name), field: entityFields.names, op: "add", value: names };
+  return { entity: entityNamed(name), field: entityFields.names, op: "add", value: names };
 }

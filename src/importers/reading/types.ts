@@ -104,20 +104,22 @@ export type ImportedEvent = EventInput & { alias?: string };
 
 /** All that an import needs from outside this folder. */
 export interface Destination {
-  /** The version of the exports that it restores. */
+  /** The newest version of the exports that it restores. */
   exportVersion: number;
   addEvents(scope: Scope, events: ImportedEvent[], options: { learn: boolean; dryRun: boolean }): Promise<Outcome[]>;
   /** Takes records as an export holds them. */
   addRecords(records: unknown[], options: { dryRun: boolean }): Promise<Outcome[]>;
   /** Whether the write that stored this event stored another after it, in the same session or in none. */
   isFollowed(scope: Scope, id: string): Promise<boolean>;
+  /** The id of the entity that has this name, if one does. */
+  findEntity(scope: Scope, name: string): Promise<string | undefined>;
   readMemoryBank(source: MemoryBankSource, settings: Settings): AsyncIterable<Piece>;
 }
 
-/** A fact, or with `subject` and `field` a part of an entity, that another system had already worked out. */
+/** A fact, or with `entity` and `field` a part of an entity, that another system had already worked out. */
 export interface ImportedMemory {
-  kind: "fact" | "entity";
-  subject?: string;
+  /** Its name, or `self`. */
+  entity?: string;
   field?: string;
   op?: "set" | "add";
   value: Json;
@@ -154,5 +156,12 @@ export interface EventPiece extends Place {
   learn?: boolean;
 }
 
+export interface MemoryPiece extends Place {
+  format: ImportFormat;
+  scope: Scope;
+  memory: ImportedMemory;
+}
+
 /** What a row turns into. */
-export type Piece = EventPiece | (Place & ({ format: ImportFormat; record: unknown } | { problem: string }));
+export type Piece =
+  EventPiece | MemoryPiece | (Place & ({ format: ImportFormat; record: unknown } | { problem: string }));
