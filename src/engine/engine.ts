@@ -42,6 +42,8 @@ export interface Worker {
   servedBanks(): string[] | undefined;
   /** A job has been queued: look for work when it falls due, rather than at the next poll. */
   expect(job: Pick<JobRecord, "dueAt">): void;
+  /** Ends a pause that the model asked for, and looks for work now. */
+  resume(): void;
   /** Repeats a chore until the worker closes. Its failures are reported. */
   every(ms: number, chore: (signal: AbortSignal, banks: string[] | undefined) => Promise<void>): void;
   /** Runs queued work until none can run now. Batches are flushed; a job that waits to be retried is not hurried. */

@@ -1,13 +1,16 @@
-import type { SelectQueryBuilder } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { groupBy, pksOf, slices } from "../core/lists.ts";
 import { eventsByPk } from "./events.ts";
 import { type Db, inSlices } from "./store.ts";
-import { type EventRecord, type JobRecord, jobTable, type Tables } from "./tables.ts";
+import { type EventRecord, type JobRecord, jobTable, type ScopeRecord, type Tables } from "./tables.ts";
 import { rowsPerRead, type ScopeView } from "./view.ts";
 
 async function readJobs(query: SelectQueryBuilder<Tables, "jobs", object>): Promise<JobRecord[]> {
   return (await query.selectAll().execute()).map(jobTable.decode);
 }
+
+/** As a literal, so that the indexes that leave parked jobs out apply. */
+const unparked = sql<boolean>`parked = 0`;
 
 const ownJobs = ({ db, scope }: ScopeView) => db.selectFrom("jobs").where("scope_pk", "=", scope.pk);
 
@@ -60,9 +63,7 @@ export async function jobsOfEvents(view: ScopeView, eventPks: number[]) {
 }
 
 export async function nextDueJob(view: ScopeView): Promise<JobRecord | undefined> {
-  return (
-    await readJobs(ownJobs(view).where("parked", "=", 0).where("due_at", "<=", view.now).orderBy("pk").limit(1))
-  )[0];
+  return (await readJobs(ownJobs(view).where(unparked).where("due_at", "<=", view.now).orderBy("pk").limit(1)))[0];
 }
 
 /** Which part of the queue. Left empty, all of it. */
@@ -72,26 +73,65 @@ export interface QueuePart {
 }
 
 function jobsIn(db: Db, { banks, scopePk }: QueuePart) {
-  let query = db.selectFrom("jobs").innerJoin("scopes", "scopes.pk", "jobs.scope_pk");
+  // A cross join makes SQLite start from the jobs, and not from all of the bank's scopes.
+  let query = db.selectFrom("jobs").crossJoin("scopes").whereRef("scopes.pk", "=", "jobs.scope_pk");
   if (banks) query = query.where("scopes.bank", "in", banks);
   return scopePk === undefined ? query : query.where("jobs.scope_pk", "=", scopePk);
 }
 
-/** Scopes with work that is due, the longest waiting first, with who holds them. */
-export function dueScopes(db: Db, part: QueuePart, now: number) {
-  return jobsIn(db, part)
+export type DueScope = Pick<ScopeRecord, "pk" | "bank" | "lease" | "leaseUntil">;
+
+const jobsPerLook = 32;
+
+/**
+ * Scopes with work that is due and that `accepts`, in the order of their turns. Its cost does not grow with the
+ * queue: once that is long, it goes round the scopes by key from `afterPk`, and stops when it has `wanted`.
+ */
+export async function dueScopes(
+  db: Db,
+  part: QueuePart,
+  now: number,
+  { afterPk, wanted, accepts }: { afterPk: number; wanted: number; accepts(scope: DueScope): boolean },
+): Promise<DueScope[]> {
+  const due = jobsIn(db, part)
     .select(["scopes.pk", "bank", "lease", "lease_until as leaseUntil"])
-    .where("parked", "=", 0)
-    .where("due_at", "<=", now)
-    .groupBy("scopes.pk")
-    .orderBy((eb) => eb.fn.min("due_at"))
-    .limit(256)
+    .where(unparked)
+    .where("due_at", "<=", now);
+  if (part.scopePk !== undefined) return (await due.limit(1).execute()).filter(accepts);
+  const scopesOf = (jobs: DueScope[]) => [...new Map(jobs.map((job) => [job.pk, job])).values()].filter(accepts);
+
+  const oldest = await due.orderBy("due_at").limit(jobsPerLook).execute();
+  if (oldest.length < jobsPerLook) return scopesOf(oldest).sort((a, b) => a.leaseUntil - b.leaseUntil);
+
+  const found: DueScope[] = [];
+  const byKey = due.orderBy("jobs.scope_pk").limit(jobsPerLook);
+  for (const [from, rest] of [
+    [afterPk, byKey],
+    [0, byKey.where("jobs.scope_pk", "<=", afterPk)],
+  ] as const) {
+    for (let after: number | undefined = from; after !== undefined && found.length < wanted; ) {
+      const jobs: DueScope[] = await rest.where("jobs.scope_pk", ">", after).execute();
+      found.push(...scopesOf(jobs));
+      after = jobs[jobsPerLook - 1]?.pk;
+    }
+  }
+  return found;
+}
+
+/** Jobs that were queued, or put off after a failure, by a clock that was ahead of `latest`. */
+export function postdatedJobs(db: Db, latest: number): Promise<{ id: string }[]> {
+  return db
+    .selectFrom("jobs")
+    .select("id")
+    .where(unparked)
+    .where("due_at", ">", latest)
+    .where((eb) => eb("created_at", ">", latest).or("attempts", ">", 0))
     .execute();
 }
 
 /** Makes batches due now, but not those that wait for a trigger of their own or for a retry. */
 export async function flushJobs(db: Db, part: QueuePart, now: number): Promise<void> {
-  const waiting = jobsIn(db, part).select("jobs.id").where("held", "=", 0).where("attempts", "=", 0);
+  const waiting = jobsIn(db, part).select("jobs.id").where(unparked).where("held", "=", 0).where("attempts", "=", 0);
   await hurryJobs(db, await waiting.where("due_at", ">", now).execute(), now);
 }
 

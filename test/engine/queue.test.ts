@@ -174,6 +174,73 @@ eachStore("the queue", ({ open, fresh }) => {
     expect(Date.parse((await memory.status()).jobs[0].dueAt) - clock.now()).toBe(90_000);
   });
 
+  it("pauses as a whole when the model asks, says so once, and uses up no attempts", async () => {
+    const store = fresh();
+    const clock = manualClock();
+    let limited = true;
+    const model = scriptedModel((request) => {
+      if (limited) throw new IngatError("model_unavailable", "429", { retryAfterMs: 60_000 });
+      return echo(request);
+    });
+    const memory = await store.open({ clock, model, embedder: false });
+    for (let i = 0; i < 40; i++) await memory.scope({ user_id: `${i}` }).record("I keep bees");
+    await memory.settle();
+    clock.advance("59s");
+    await memory.settle();
+    const refusal = { code: "model_unavailable", retryAfterMs: 1000 };
+    await expect(memory.scope(ana).remember("I keep hens")).rejects.toMatchObject(refusal);
+    const atFirst = model.calls.length;
+    expect(atFirst).toBeLessThanOrEqual(4);
+
+    for (let i = 0; i < 15; i++) {
+      clock.advance("1h");
+      expect((await memory.settle()).failed.jobs).toBe(0);
+    }
+    expect(model.calls).toHaveLength(atFirst + 15);
+    expect(Math.max(...(await memory.status()).jobs.map((job) => job.attempts))).toBe(1);
+    expect(store.errors).toMatchObject([{ message: expect.stringContaining("paused") }]);
+
+    limited = false;
+    await memory.retry();
+    expect((await memory.settle()).pending.jobs).toBe(0);
+    expect(await facts(memory.scope(ana))).toEqual(["I keep hens"]);
+  });
+
+  it("runs what a clock a year fast left queued, backing off or leased", async () => {
+    const store = fresh();
+    const [failing, leased] = [{ user_id: "failing" }, { user_id: "leased" }];
+    const stuck = scriptedModel((request) => {
+      if (JSON.stringify(request.messages.at(-1)).includes("hens")) return new Promise(() => {});
+      throw new IngatError("model_unavailable", "Down");
+    });
+    await (await store.open({ clock: manualClock("2026-01-01T00:00:00Z") })).scope(failing).record("I keep goats");
+    const fast = await store.open({ clock: manualClock("2027-01-01T00:00:00Z"), model: stuck });
+    await fast.settle();
+    await fast.scope(ana).record("I keep bees");
+    void fast
+      .scope(leased)
+      .remember("I keep hens")
+      .catch(() => {});
+    await eventually(() => expect(stuck.calls).toHaveLength(2));
+
+    const clock = manualClock("2026-01-01T00:00:00Z");
+    const memory = await store.open({ clock, model: scriptedModel(echo), worker: true });
+    await eventually(async () => {
+      clock.advance("1s");
+      expect((await memory.status()).pending.jobs).toBe(0);
+    });
+    expect(await facts(memory.scope(failing))).toEqual(["I keep goats"]);
+  });
+
+  it("gives every scope its turn behind one scope's long backlog", async () => {
+    const model = scriptedModel([]);
+    const memory = await open({ model, embedder: false });
+    for (let i = 0; i < 40; i++) await memory.scope(ana).record(`Line ${i}`, { learn: { flush: "now" } });
+    await memory.scope({ user_id: "bob" }).record("I keep bees");
+    expect((await memory.settle()).pending.jobs).toBe(0);
+    expect(model.calls.findIndex((call) => JSON.stringify(call).includes("I keep bees"))).toBeLessThan(3);
+  });
+
   it("serves the user while the model hangs, and a stop loses nothing", async () => {
     const store = fresh();
     const model = scriptedModel(() => new Promise(() => {}));

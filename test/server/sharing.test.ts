@@ -3,6 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Banks } from "../../src/api/handles/memory.ts";
+import { lockScope } from "../../src/store/scopes.ts";
+import { needsPostgres } from "../support/needs.ts";
 import { freshStore, gate } from "../support/stores.ts";
 import { testRuntime } from "./support.ts";
 import { ana, bob } from "./world.ts";
@@ -12,6 +14,28 @@ async function setUp(kind) {
   const runtime = await testRuntime(location);
   return { location, store: runtime.engine.store, memory: await new Banks(runtime, "default").open("default") };
 }
+
+it.skipIf(!needsPostgres())("leaves PostgreSQL's pool to others while a scope's writes wait for its lock", async () => {
+  const { store, memory } = await setUp("postgres");
+  await memory.scope(ana).record("First");
+  const [locked, release] = [gate(), gate()];
+  const holder = store.transaction(async (tx) => {
+    await lockScope(tx, { bank: "default", key: JSON.stringify(ana) });
+    locked.open();
+    await release.opened;
+  });
+  await locked.opened;
+  const writes = Array.from({ length: 15 }, (_, i) => [
+    memory.scope(ana).record(`Line ${i}`),
+    memory.scope(ana).forget({ events: ["none"] }),
+  ]);
+  await sleep(200);
+  await memory.scope(bob).record("I ride a bicycle");
+  expect(await memory.scope(bob).search("bicycle")).toHaveLength(1);
+  release.open();
+  await Promise.all([holder, ...writes.flat()]);
+  expect((await memory.scope(ana).events.list()).items).toHaveLength(16);
+});
 
 describe("tenants that share a SQLite file", () => {
   const bytesOf = (file) => readFileSync(file, "latin1") + readFileSync(`${file}-wal`, "latin1");

@@ -1,6 +1,7 @@
 import { untilAborted } from "../../core/abort.ts";
-import type { Model } from "../../core/contracts.ts";
+import type { Model, ModelReply, ModelRequest } from "../../core/contracts.ts";
 import type { JobKind, JobOptions } from "../../core/jobs.ts";
+import { inSpan } from "../../core/trace.ts";
 import { findScope, lockScope, scopeOf } from "../../store/scopes.ts";
 import type { JobRecord, ScopeRecord } from "../../store/tables.ts";
 import { scopeTransaction } from "../../store/turns.ts";
@@ -51,7 +52,7 @@ export function startRun(
       small: model.small,
       async generate(request) {
         checked(await findScope(store.db, { pk: scope.pk }));
-        const reply = await untilAborted(model.generate({ ...request, signal }), signal);
+        const reply = await generateInSpan(model, { ...request, signal });
         // A deleted bank has no usage to add to.
         if (await findScope(store.db, { pk: scope.pk })) await addUsage(store.db, scope.bank, model.id, reply.usage);
         return reply;
@@ -65,4 +66,16 @@ export function startRun(
       return result;
     },
   };
+}
+
+/** Named as OpenTelemetry's conventions for generative AI ask. */
+function generateInSpan(model: Model, request: ModelRequest): Promise<ModelReply> {
+  const attributes = { "gen_ai.operation.name": "chat", "gen_ai.request.model": model.id, "ingat.task": request.task };
+  const describe = ({ usage }: ModelReply) => ({
+    "gen_ai.usage.input_tokens": usage.inputTokens,
+    "gen_ai.usage.output_tokens": usage.outputTokens,
+  });
+  return inSpan(`chat ${model.id}`, { attributes, describe }, () =>
+    untilAborted(model.generate(request), request.signal),
+  );
 }

@@ -7,6 +7,8 @@ import type { ScopeRecord } from "../../store/tables.ts";
 import type { Engine } from "../engine.ts";
 
 const leaseMs = 30_000;
+/** A lease that ends later than this was taken on a wrong clock. */
+const longestLeaseMs = 20 * leaseMs;
 const heartbeatMs = leaseMs / 3;
 const machine = digest(hostname(), processSpace());
 
@@ -31,7 +33,7 @@ export interface Lease {
  * need not wait. A wrong guess costs only a model call: every commit checks its lease.
  */
 export function isFree({ lease, leaseUntil }: LeaseState, now: number): boolean {
-  if (lease === null || leaseUntil <= now) return true;
+  if (lease === null || leaseUntil <= now || leaseUntil > now + longestLeaseMs) return true;
   const [holder, pid] = lease.split(":");
   return holder === machine && !isRunning(Number(pid));
 }

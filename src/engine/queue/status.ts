@@ -73,6 +73,7 @@ export async function retry(ref: BankRef, { scope, job }: { scope?: Scope; job?:
   const { store, clock, worker } = ref.engine;
   const jobs = await resumeJobs(store.db, await partOf(ref, scope), clock.now(), job);
   if (jobs > 0) worker.expect({ dueAt: clock.now() });
+  if (jobs > 0 || !(scope || job)) worker.resume();
   return { jobs };
 }
 

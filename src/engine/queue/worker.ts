@@ -1,11 +1,20 @@
 import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/promises";
 import { untilAborted } from "../../core/abort.ts";
 import { asIngatError, IngatError, throwIfAborted } from "../../core/errors.ts";
-import { dueScopes, flushJobs, jobsById, type QueuePart } from "../../store/jobs.ts";
+import {
+  type DueScope,
+  dueScopes,
+  flushJobs,
+  hurryJobs,
+  jobsById,
+  postdatedJobs,
+  type QueuePart,
+} from "../../store/jobs.ts";
 import type { JobRecord } from "../../store/tables.ts";
 import type { Engine, Worker } from "../engine.ts";
 import { isFree } from "./lease.ts";
-import { runStep, type Tasks } from "./step.ts";
+import { longestBackoffMs, runStep, type Tasks } from "./step.ts";
+import { Throttle } from "./throttle.ts";
 
 export interface WorkerOptions {
   /** How many scopes learn at once. Default 4. */
@@ -38,6 +47,9 @@ export class QueueWorker implements Worker {
   readonly #awaited = new Set<QueuePart>();
   readonly #closing = new AbortController();
   readonly #background = new Set<Promise<void>>();
+  readonly #throttle: Throttle;
+  /** The scope that last had a turn. */
+  #lastScopePk = 0;
   #started = false;
   #alarm: { at: number; cancel(): void } | undefined;
   #lastFault = "";
@@ -52,6 +64,7 @@ export class QueueWorker implements Worker {
   ) {
     this.#engine = engine;
     this.#tasks = tasks;
+    this.#throttle = new Throttle(engine);
     this.#concurrency = concurrency;
     this.#banks = allBanks ? undefined : new Set();
     this.#noticeDue = missingModel;
@@ -64,8 +77,10 @@ export class QueueWorker implements Worker {
   start(): void {
     this.#started = true;
     const { index } = this.#engine;
+    this.#inBackground(() => this.#hurryPostdated());
     this.#wakeAt(this.#engine.clock.now());
     this.every(choreMs, async (signal) => {
+      await this.#hurryPostdated();
       await index.flushRecalls();
       await index.embedPending({ signal });
     });
@@ -90,10 +105,23 @@ export class QueueWorker implements Worker {
     this.#wakeAt(job.dueAt);
   }
 
+  resume(): void {
+    this.#throttle.lift();
+    this.#wakeAt(this.#engine.clock.now());
+  }
+
+  /** What one run on a clock far ahead left behind would otherwise wait until that day came. */
+  async #hurryPostdated(): Promise<void> {
+    const { store, clock, model } = this.#engine;
+    if (model)
+      await hurryJobs(store.db, await postdatedJobs(store.db, clock.now() + 2 * longestBackoffMs), clock.now());
+  }
+
   async settle(part: QueuePart & { banks: string[] }, signal?: AbortSignal): Promise<void> {
     const { store, clock, index } = this.#engine;
     await untilAborted(index.embedPending({ scopePk: part.scopePk, signal }), signal);
     await index.flushRecalls();
+    await this.#hurryPostdated();
     if (this.#engine.model) await flushJobs(store.db, part, clock.now());
     while (await this.#advance(part, signal));
   }
@@ -111,18 +139,22 @@ export class QueueWorker implements Worker {
 
   async #follow(jobs: JobRecord[], part: QueuePart, signal: AbortSignal | undefined): Promise<void> {
     const { store } = this.#engine;
-    const attemptsBefore = new Map(jobs.map((job) => [job.id, job.attempts]));
+    const seen = new Map(jobs.map((job) => [job.id, job]));
+    const failedSince = (job: JobRecord, before = job) =>
+      job.parked || job.attempts > before.attempts || (job.attempts > 0 && job.dueAt > before.dueAt);
     for (;;) {
-      const left = await jobsById(store.db, [...attemptsBefore.keys()]);
+      const left = await jobsById(store.db, [...seen.keys()]);
       if (left.length === 0) return;
-      const failed = left.find((job) => job.parked || job.attempts > (attemptsBefore.get(job.id) ?? 0));
+      const failed = left.find((job) => failedSince(job, seen.get(job.id)));
+      const pause = this.#steps.has(left[0]?.scopePk ?? 0) ? undefined : this.#throttle.refusal();
+      if (pause) throw new IngatError(pause.code, `The events are recorded. ${pause.message}`, pause);
       if (failed)
         throw new IngatError(
           failed.errorCode ?? "internal",
           `The events are recorded, but learning failed. ${failed.error ?? ""}`.trim(),
         );
       // A step that succeeds starts the count again.
-      for (const job of left) attemptsBefore.set(job.id, job.attempts);
+      for (const job of left) seen.set(job.id, job);
       if (!(await this.#advance(part, signal))) await untilAborted(sleep(followMs), signal);
     }
   }
@@ -150,21 +182,25 @@ export class QueueWorker implements Worker {
   /** Returns whether anything was due that this process could take. */
   async #startDue(part: QueuePart, signal?: AbortSignal): Promise<boolean> {
     const { store, clock, model } = this.#engine;
-    if (!model || part.banks?.length === 0) return false;
+    if (!model || part.banks?.length === 0 || this.#throttle.refusal()) return false;
     const runningBefore = new Set(this.#steps.keys());
-    const due = (await dueScopes(store.db, part, clock.now())).filter(
-      (scope) => isFree(scope, clock.now()) || runningBefore.has(scope.pk),
-    );
-    // Whichever had its turn longest ago goes first, so that a long import holds up no one.
-    for (const scope of due.sort((a, b) => a.leaseUntil - b.leaseUntil)) {
+    const due = await dueScopes(store.db, part, clock.now(), {
+      afterPk: this.#lastScopePk,
+      wanted: 2 * this.#concurrency,
+      accepts: (scope: DueScope) => isFree(scope, clock.now()) || runningBefore.has(scope.pk),
+    });
+    for (const scope of due) {
       if (this.#closing.signal.aborted || this.#isFull()) break;
       if (this.#steps.has(scope.pk) || runningBefore.has(scope.pk)) continue;
+      if (part.scopePk === undefined) this.#lastScopePk = scope.pk;
       const controller = new AbortController();
       const abort = () => controller.abort();
       signal?.addEventListener("abort", abort);
       // SQLite answers without leaving the microtask queue, so a long backlog would starve timers and I/O.
       const done = yieldToEvents()
-        .then(() => runStep(this.#engine, this.#tasks, model, scope, controller))
+        .then(() =>
+          runStep({ engine: this.#engine, tasks: this.#tasks, model, throttle: this.#throttle }, scope, controller),
+        )
         .finally(() => {
           signal?.removeEventListener("abort", abort);
           this.#steps.delete(scope.pk);
@@ -176,7 +212,7 @@ export class QueueWorker implements Worker {
   }
 
   #isFull(): boolean {
-    return this.#steps.size >= this.#concurrency;
+    return this.#steps.size >= this.#throttle.limit(this.#concurrency);
   }
 
   servedBanks(): string[] | undefined {
