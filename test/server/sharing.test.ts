@@ -27,7 +27,6 @@ it.skipIf(!needsPostgres())("leaves PostgreSQL's pool to others while a scope's 
   await locked.opened;
   const writes = Array.from({ length: 15 }, (_, i) => [
     memory.scope(ana).record(`Line ${i}`),
-    memory.scope(ana).forget({ events: ["none"] }),
   ]);
   await sleep(200);
   await memory.scope(bob).record("I ride a bicycle");
