@@ -37,7 +37,7 @@ function optionLines() {
     "engine/queue/worker.ts",
     "models/options.ts",
     "client/connect.ts",
-    "importers/types.ts",
+    "importers/reading/types.ts",
     "testing/scripted-model.ts",
   ];
   return [...files, ...integrations.map((file) => `integrations/${file}`)].flatMap((file) =>
