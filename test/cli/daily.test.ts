@@ -201,3 +201,11 @@ test("takes messages as a query, and prints one part of a context", async () => 
   expect((await ingat(["context", "--messages", "--part", "standing"], { stdin })).stdout).toBe("");
   expect(await ingat(["search", "--messages", "{}"])).toMatchObject({ code: 2 });
 });
+
+test("stores a standing rule, and erases parts of words only when told to", async () => {
+  const { json } = workspace();
+  expect(await json(["remember", "--standing", "Never suggest bananas."])).toMatchObject({ standing: true });
+  const forget = ["forget", "--scope", "user_id=ana", "--text", "nana"];
+  expect(await json(forget)).toMatchObject({ memories: 0 });
+  expect(await json([...forget, "--within-words"])).toMatchObject({ memories: 1 });
+});

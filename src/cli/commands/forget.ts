@@ -26,7 +26,8 @@ export const command = defineCommand({
       session: flag.onlyText("id", "This session"),
       memories: flag.list("ids", "These memories, and the events that they quote"),
       entity: flag.onlyText("name", "This entity, and the events that it was learned from"),
-      text: flag.onlyText("text", "Whatever holds this text"),
+      text: flag.onlyText("text", "Whatever holds these words"),
+      withinWords: flag.toggle("With --text: also where it is part of a longer word"),
       all: flag.toggle("The whole scope"),
       containing: flag.scope("Instead of --scope: every scope that has these keys and values"),
       yes: flag.toggle("Do not ask"),
@@ -39,15 +40,18 @@ export const command = defineCommand({
     "ingat forget --containing user_id=ana --yes --json > receipt.json",
   ],
   async run(call) {
-    const { scope, containing, events, session, memories, entity, text, all, yes, dryRun } = call.flags;
+    const { scope, containing, events, session, memories, entity, text, withinWords, all, yes, dryRun } = call.flags;
     const target = { events, session, memories, entity, text, all: all || undefined };
     if ([...Object.values(target), containing].filter((given) => given !== undefined).length !== 1)
       throw usageError("Give one of --events, --session, --memories, --entity, --text, --all and --containing.");
+    if (withinWords && text === undefined) throw usageError("--within-words goes with --text.");
     if (containing && scope) throw usageError("Give --scope or --containing, not both.");
     if (!containing && !scope) throw usageError("Say whose memory with --scope. INGAT_SCOPE is not used for erasing.");
     const { memory } = await call.open({ ifMissing: "refuse" });
     const erase = (dryRun: boolean | undefined) =>
-      containing ? memory.forget({ containing, dryRun }) : memory.scope(call.scope()).forget({ ...target, dryRun });
+      containing
+        ? memory.forget({ containing, dryRun })
+        : memory.scope(call.scope()).forget({ ...target, withinWords, dryRun });
     if (!dryRun && !yes && call.host.stdin.isTTY) {
       const preview = await erase(true);
       call.out.note(`This erases ${showCounts(preview)} from ${counted(preview.scopes.length, "scope")}, for good.`);
