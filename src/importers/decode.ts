@@ -20,7 +20,9 @@ const stream = { stream: true };
 /** The one place where a user's bytes become text. `open` gives them from the start each time. */
 export async function openText(open: () => Chunks, given?: string): Promise<TextFile> {
   const sample = given === undefined ? await sampleOf(open()) : new Uint8Array();
-  const { encoding } = decoderOf(given ?? encodingOf(sample));
+  const { encoding } = decoderOf(
+    given ?? getBOMEncoding(sample) ?? chardet.detect(sample, detection).encoding?.replace("16-", "16") ?? "utf-8",
+  );
   const isSure = given !== undefined || encoding.startsWith("utf-");
   return {
     encoding,
@@ -62,18 +64,12 @@ async function sampleOf(chunks: Chunks): Promise<Uint8Array> {
   return sample;
 }
 
-/** On a few accents the detector's scores are noise, so Excel's usual encoding is given a head start. */
-function encodingOf(sample: Uint8Array): string {
-  const odds = ({ encoding, confidence }: chardet.DetectionResult) =>
-    confidence * (encoding === "Windows-1252" ? 1.2 : 1);
-  const options = {
-    encodingEra: chardet.EncodingEra.MODERN_WEB,
-    maxBytes: Number.MAX_SAFE_INTEGER,
-    ignoreThreshold: true,
-  };
-  const [likeliest] = chardet.detectAll(sample, options).sort((a, b) => odds(b) - odds(a));
-  return getBOMEncoding(sample) ?? likeliest?.encoding?.replace("16-", "16") ?? "utf-8";
-}
+const detection = {
+  encodingEra: chardet.EncodingEra.MODERN_WEB,
+  // A short file from Excel in Western Europe looks just as Baltic.
+  excludeEncodings: ["cp1257"],
+  maxBytes: Number.MAX_SAFE_INTEGER,
+};
 
 function decoderOf(encoding: string) {
   try {
@@ -83,17 +79,9 @@ function decoderOf(encoding: string) {
   }
 }
 
-/** No language spells like this: two alphabets in one word, nothing but accents, or UTF-8 read a byte at a time. */
-const garbled = /^(?=.*[a-z]).*[\u0370-\u06ff]|^[À-ÿ]{2,}$|[ÃÂ][\x80-\xbf]|â€/i;
-
-/** A detector can misjudge a short file, so its answer is refused if it spells nonsense, and otherwise shown. */
+/** A detector can misjudge a short file, so the user is shown a few words as they were read. */
 function describeGuess(encoding: string, sample: string): string {
   const words = sample.match(/[\p{L}\u0080-\uffff]+/gu)?.filter((word) => /[^\0-\x7f]/.test(word)) ?? [];
-  const nonsense = words.filter((word) => garbled.test(word.slice(0, 40)));
-  const shown = (some: string[]) => JSON.stringify(some.slice(0, 4).join(" ").slice(0, 60));
-  if (nonsense.length > 0 && nonsense.length >= words.length / 2) {
-    const advice = "Name it with --encoding, such as windows-1252 or windows-1251, or save the file as UTF-8.";
-    throw refusal(`The file's encoding is unclear: as ${encoding} it holds ${shown(nonsense)}. ${advice}`);
-  }
-  return `The file is not UTF-8. Read as ${encoding}, it holds ${shown(words)}. If that is wrong, use --encoding.`;
+  const shown = JSON.stringify(words.slice(0, 4).join(" ").slice(0, 60));
+  return `The file is not UTF-8. Read as ${encoding}, it holds ${shown}. If that is wrong, use --encoding.`;
 }
