@@ -1,25 +1,17 @@
 import { z } from "zod";
-import { digest } from "../core/ids.ts";
 import { canonicalJson, type JsonObject } from "../core/json.ts";
 import type { LearnOptions } from "../core/learn-options.ts";
 import { limits } from "../core/limits.ts";
-import { groupBy, pksOf, unique } from "../core/lists.ts";
+import { groupBy, unique } from "../core/lists.ts";
 import type { Scope } from "../core/scope.ts";
 import { filledTextShape, nameShape } from "../core/shapes.ts";
 import { timeShape } from "../core/time.ts";
 import type { ScopeRef } from "../engine/engine.ts";
-import { mayChange } from "../engine/learning/targets.ts";
-import { saveMemory } from "../engine/write/fold.ts";
-import { queueLearning, teaches } from "../engine/write/jobs.ts";
-import { appendEvents, type NewEvent, record, redactEvents } from "../engine/write/record.ts";
-import { redacted } from "../engine/write/redaction.ts";
-import { existingScope, type ScopeWrite, writeScope } from "../engine/write/scope.ts";
-import { jobsOfEvents } from "../store/jobs.ts";
-import { memoriesByPk } from "../store/memories.ts";
-import { eventsBetween, markLearnable, type ScopedSession } from "../store/memory-bank/sessions.ts";
-import { revisionsFrom, revisionsOf } from "../store/revisions.ts";
+import { learnTurns, recordAndLearn } from "../engine/sessions/learn-later.ts";
+import { type NewEvent, record } from "../engine/write/record.ts";
+import { existingScope } from "../engine/write/scope.ts";
 import { scopeOf } from "../store/scopes.ts";
-import type { EventRecord, JobRecord } from "../store/tables.ts";
+import type { JobRecord } from "../store/tables.ts";
 import { type BankCall, enterScope } from "./call.ts";
 import { checkTrigger, flushRuleOf, triggerShape } from "./format/config-shape.ts";
 import { asEvent, contentShape, isPlainText } from "./format/content.ts";
@@ -36,7 +28,7 @@ import {
   unlessEmpty,
 } from "./format/shapes.ts";
 import { topicIdsShape, topicName } from "./format/topics.ts";
-import { isShown } from "./memories.ts";
+import { shownKinds } from "./memories.ts";
 import { finished, keepOperation, type LearningOutcome, type Operation } from "./operations.ts";
 import { followLearning } from "./progress.ts";
 import { requireSession } from "./sessions.ts";
@@ -77,20 +69,6 @@ const eventShape = message({
 
 const contentsShape = message({ events: z.array(eventShape).max(limits.eventsPerCall).default([]) });
 
-/** Queues events that are stored already. A session's events are not learned from until a call asks for it. */
-async function learnStored(
-  write: ScopeWrite,
-  rows: EventRecord[],
-  options: LearnOptions,
-): Promise<JobRecord | undefined> {
-  await markLearnable(write.db, pksOf(rows.filter((row) => !row.learnable)));
-  return queueLearning(
-    write,
-    rows.map((row) => ({ ...row, learnable: true })),
-    options,
-  );
-}
-
 const sessionSourceShape = message({
   session: z.string().max(4000),
   startTime: timeShape.optional(),
@@ -109,51 +87,13 @@ async function learnSession(
   call: BankCall,
   { session: name, startTime, endTime }: z.output<typeof sessionSourceShape>,
   scope: Scope | undefined,
-  given: LearnOptions,
+  options: LearnOptions,
 ): Promise<Started> {
   const session = await requireSession(call, sessionIdIn(call, name));
   const ref = enterScope(call, scope ?? scopeOf(session));
-  const options = { ...given, metadata: await redacted(call.engine, given.metadata) };
-  const { job, known } = await writeScope(ref, async (write) => {
-    const events = await eventsBetween(write.db, session, write.now, startTime?.ms, endTime?.ms);
-    const spoken = events.filter((event) => teaches({ ...event, learnable: true }));
-    const rows = write.scope.pk === session.scopePk ? spoken : await copyEvents(write, session, spoken);
-    return { known: await confirmKnown(write, rows, options), job: await learnStored(write, rows, options) };
-  });
-  if (job) call.engine.worker.expect(job);
-  return { ref, jobs: job ? [job] : [], known };
-}
-
-/** A claim quotes only events of its own scope. Each copy is linked to its origin, and is erased with it. */
-async function copyEvents(write: ScopeWrite, session: ScopedSession, events: EventRecord[]): Promise<EventRecord[]> {
-  const copies = events.map(({ pk, id, type, role, speaker, text, time, utcOffset }) => ({
-    id: digest(session.key, id),
-    type,
-    role,
-    speaker: speaker ?? undefined,
-    text,
-    time: { ms: time, offset: utcOffset },
-    origin: pk,
-  }));
-  return (await appendEvents(write, copies, { learn: false, onConflict: "skip" })).rows;
-}
-
-/** Learning an event again makes no second claim, so the memories that rest on these get the call's metadata here. */
-async function confirmKnown(write: ScopeWrite, events: EventRecord[], options: LearnOptions): Promise<string[]> {
-  const { now } = write;
-  const claims = await revisionsFrom(write, "events", pksOf(events));
-  const fromEvents = new Set(pksOf(claims));
-  const standing = (await revisionsOf(write, unique(claims.map((claim) => claim.memoryPk)))).filter(
-    (revision) => revision.holds && fromEvents.has(revision.pk),
-  );
-  const memories = (await memoriesByPk(write, unique(standing.map((revision) => revision.memoryPk)))).filter(
-    (memory) => isShown(memory.kind) && mayChange(memory, options),
-  );
-  for (const memory of options.metadata ? memories : []) {
-    const kept = options.metadataMerge === "overwrite" ? {} : memory.metadata;
-    await saveMemory(write, memory, { metadata: { ...kept, ...options.metadata }, updatedAt: now });
-  }
-  return memories.map((memory) => memory.id);
+  const turns = { scope: scopeOf(session), session: session.id, start: startTime?.ms, end: endTime?.ms };
+  const { job, known } = await learnTurns(ref, turns, shownKinds, options);
+  return { ref, jobs: job ? [job] : [], known: known.map((memory) => memory.id) };
 }
 
 const directMemoriesShape = z
@@ -250,22 +190,8 @@ export async function ingestEvents(call: BankCall): Promise<Operation> {
   const { engine } = call;
   const request = read(ingestShape, call.body);
   const ref = enterScope(call, request.scope);
-  const options = {
-    ...learnOptions(request, "OVERWRITE", engine.clock.now()),
-    ...batching(call, request),
-    metadata: await redacted(engine, request.metadata),
-  };
-  const events = await redactEvents(engine, request.directContentsSource?.events ?? []);
-  const { scopePk, jobs } = await writeScope(ref, async (write) => {
-    // An event that is not yet learnable is new, or was appended to a session of this scope under the same id.
-    const { rows } = await appendEvents(write, events, { learn: false, onConflict: "skip" });
-    const resent = await jobsOfEvents(write, pksOf(rows));
-    const fresh = rows.filter((row) => !row.learnable);
-    const job = await learnStored(write, fresh, options);
-    // Resent events may still be in the job that first took them. That is the call's operation if it brings no other.
-    return { scopePk: write.scope.pk, jobs: job ? [job] : resent.filter(({ kind }) => kind === "learn") };
-  });
-  for (const job of jobs) engine.worker.expect(job);
+  const options = { ...learnOptions(request, "OVERWRITE", engine.clock.now()), ...batching(call, request) };
+  const { scopePk, jobs } = await recordAndLearn(ref, request.directContentsSource?.events ?? [], options);
   const ids = unique(jobs.toSorted((a, b) => a.pk - b.pk).map((job) => job.id));
   const name = await keepOperation(call, { kind: "learning", jobs: ids, known: [] }, { scopePk, id: ids.at(-1) });
   return ids.length > 0 ? { name } : finished(name, "learning", { generatedMemories: [] });

@@ -27,7 +27,7 @@ import { type TopicId, topicId } from "./format/topics.ts";
 import { type Listing, listShape, newestFirst, pageFields, pageOf, readOrder, scan, timeColumns } from "./paging.ts";
 
 /** Entities, procedures and summaries have no counterpart in this API. */
-const shownKinds = ["fact", "profile"] as const;
+export const shownKinds = ["fact", "profile"] as const;
 
 export const isShown = (kind: MemoryKind) => kind === "fact" || kind === "profile";
 
@@ -149,7 +149,7 @@ export async function retrieveMemories(call: BankCall): Promise<object> {
   const kinds = memoryTypes?.length
     ? memoryTypes.map((type): MemoryKind => (type === "STRUCTURED_PROFILE" ? "profile" : "fact"))
     : (["fact"] as const);
-  const listing = memoryListing(call, request, { kinds: [...new Set(kinds)], scopePk: scope?.pk });
+  const listing = memoryListing(call, request, { kinds: [...new Set(kinds)], key: scope?.key });
   if (!scope) return { retrievedMemories: [] };
 
   const answer = (found: Found[], nextPageToken?: string) => {

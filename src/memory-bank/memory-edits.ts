@@ -1,18 +1,18 @@
-import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { z } from "zod";
 import { IngatError } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { type Json, type JsonObject, own, present, sameJson } from "../core/json.ts";
-import { groupBy, pksOf, slices } from "../core/lists.ts";
+import { groupBy } from "../core/lists.ts";
 import { scopeKey, scopeShape } from "../core/scope.ts";
 import { jsonObjectShape, textShape } from "../core/shapes.ts";
+import { dayMs } from "../core/time.ts";
 import type { ScopeRef } from "../engine/engine.ts";
-import { createFact, deleteMemory, editMemory, type MemoryEdit, onMemory } from "../engine/kinds/memories.ts";
+import { deleteForGood } from "../engine/kinds/deletes.ts";
+import { createFact, editMemory, type MemoryEdit } from "../engine/kinds/memories.ts";
 import { setProfile } from "../engine/kinds/profile.ts";
-import { addCallerClaim, type CallerOptions } from "../engine/write/claims.ts";
-import { viewOf, writeScope } from "../engine/write/scope.ts";
-import { memoriesByPk, memoriesWhere } from "../store/memories.ts";
-import { revisionsOf } from "../store/revisions.ts";
+import { restateMemory } from "../engine/kinds/restate.ts";
+import { viewOf } from "../engine/write/scope.ts";
+import { memoriesWhere } from "../store/memories.ts";
 import { scopeOf } from "../store/scopes.ts";
 import type { MemoryRecord } from "../store/tables.ts";
 import { type BankCall, enterScope } from "./call.ts";
@@ -130,7 +130,13 @@ export async function updateMemory(call: BankCall): Promise<Operation> {
     name,
     mask.pick(given, name, null),
   ]);
-  const options = { ...mask.expiry(given), ...revisionOptions(given, call.engine.clock.now()) };
+  const expiry = mask.expiry(given);
+  // The library gives a new value an expiry of its own. Google keeps the old one, unless the bank has a default.
+  const kept = expiry.ttl === undefined && !expiry.expiresAt && !call.config.retention.memoryTtl ? row.expiresAt : null;
+  const options = {
+    ...(kept === null ? expiry : keepExpiry(kept)),
+    ...revisionOptions(given, call.engine.clock.now()),
+  };
   const value = newValue(row, given, mask);
   const edited = await editMemory(ref, row.id, {
     value,
@@ -139,7 +145,8 @@ export async function updateMemory(call: BankCall): Promise<Operation> {
     annotations: Object.fromEntries(notes.filter(([, note]) => note !== undefined)),
     ...options,
   });
-  return written(call, ref, value === undefined ? await restate(ref, row.id, options) : edited);
+  // Every update makes a revision.
+  return written(call, ref, value === undefined ? await restateMemory(ref, row.id, options) : edited);
 }
 
 /** Undefined when the value stays as it is. */
@@ -153,21 +160,12 @@ function newValue(row: MemoryRecord, given: z.output<typeof updateShape>, mask: 
   return sameJson(value, row.value) ? undefined : value;
 }
 
-/** Every update makes a revision. This one points at the last and copies no text, which would outlive an erasure. */
-function restate(ref: ScopeRef, id: string, options: CallerOptions): Promise<MemoryRecord> {
-  return onMemory(ref, id, async (write, row) => {
-    const last = (await revisionsOf(write, [row.pk])).at(-1);
-    if (!last) return row;
-    const restores = { saidAt: last.saidAt, sequence: last.sequence, ordinal: last.ordinal };
-    // Dated now, it would overrule a newer statement that is still waiting to be learned.
-    const time = { ms: last.saidAt, offset: 0 };
-    return addCallerClaim(write, row, { op: "clear", restores }, { ...options, time });
-  });
-}
+/** As at Google, a deleted memory can be rolled back for this long, and is then gone. */
+const graceMs = 2 * dayMs;
 
 export async function removeMemory(call: BankCall): Promise<Operation> {
   const row = await requireMemory(call);
-  await deleteMemory(enterScope(call, scopeOf(row)), row.id);
+  await deleteForGood(enterScope(call, scopeOf(row)), [row], graceMs);
   return finish(call, { kind: "delete" }, placeOf(row));
 }
 
@@ -180,16 +178,8 @@ export async function purgeMemories(call: BankCall): Promise<Operation> {
   const listing = memoryListing(call, request);
   const found = await scan(listing);
   for (const [key, memories] of request.force ? groupBy(found, (row) => row.key) : []) {
-    for (const slice of slices(memories, 100)) {
-      await writeScope(enterScope(call, scopeOf({ key })), async (write) => {
-        for (const row of await memoriesByPk(write, pksOf(slice))) {
-          // It may have been edited since the scan.
-          if (row.value !== null && listing.matches({ ...row, key }))
-            await addCallerClaim(write, row, { op: "clear" }, {});
-        }
-      });
-      await yieldToEvents();
-    }
+    const isMeant = (memory: MemoryRecord) => listing.matches({ ...memory, key });
+    await deleteForGood(enterScope(call, scopeOf({ key })), memories, graceMs, isMeant);
   }
   return finish(call, { kind: "purge", count: found.length }, {}, { purgeCount: found.length });
 }

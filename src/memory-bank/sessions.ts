@@ -3,14 +3,13 @@ import { IngatError } from "../core/errors.ts";
 import { newId } from "../core/ids.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
 import { groupBy, pksOf, unique } from "../core/lists.ts";
-import { checkScope } from "../core/scope.ts";
+import { checkScope, scopeKey } from "../core/scope.ts";
 import { jsonObjectShape, nameShape } from "../core/shapes.ts";
 import { dayMs, durationMs, formatOptionalTime, formatTime } from "../core/time.ts";
-import { applyEdit, dropSession, redactEdit, updateSession } from "../engine/sessions/sessions.ts";
+import { createSession as createInScope, dropSession, updateSession } from "../engine/sessions/sessions.ts";
 import { appendTurns } from "../engine/sessions/turns.ts";
 import type { NewEvent } from "../engine/write/record.ts";
-import { viewOf, viewOn, writeScope } from "../engine/write/scope.ts";
-import { openSession } from "../engine/write/sessions.ts";
+import { purge, viewOf, viewOn } from "../engine/write/scope.ts";
 import { copiesOf, eventKeys } from "../store/events.ts";
 import { jobsOfEvents } from "../store/jobs.ts";
 import {
@@ -21,7 +20,6 @@ import {
   userSessionsOfBank,
 } from "../store/memory-bank/sessions.ts";
 import { findScope, scopeOf } from "../store/scopes.ts";
-import { findSession as findInScope } from "../store/sessions.ts";
 import type { EventRecord } from "../store/tables.ts";
 import { type BankCall, enterScope, keyLimits } from "./call.ts";
 import { asEvent, contentShape, keptMessageShape } from "./format/content.ts";
@@ -127,18 +125,17 @@ export async function createSession(call: BankCall): Promise<Operation> {
   if ((await sessionsCalled(call, id)).length > 0) throw taken;
   // A key that is limited to a scope claims no id of its choosing: a refusal would tell it what other scopes have.
   const claims = !sessionId || !call.grant.scope;
-  const edit = await redactEdit(call.engine, {
+  const edit = {
+    id,
     replaceState: given.sessionState,
     metadata: given.labels,
     annotations: { displayName: given.displayName ?? null },
     ...expiryOptions(given),
-  });
-  const session = await writeScope(ref, async (write) => {
-    if (await findInScope(write, id)) throw taken;
-    const row = await applyEdit(write, await openSession(write, id), edit);
-    if (claims && !(await claimSessionId(write.db, call.bank, row, write.now))) throw taken;
-    return { ...row, key: write.scope.key, claimed: claims ? id : null };
-  });
+  };
+  const made = await createInScope(ref, edit, async ({ db, now }, session) => {
+    if (claims && !(await claimSessionId(db, call.bank, session, now))) throw taken;
+  }).catch((error) => Promise.reject(error instanceof IngatError && error.code === "conflict" ? taken : error));
+  const session = { ...made, key: scopeKey(ref.scope), claimed: claims ? id : null };
   const place = { parent: child("sessions", id), scopePk: session.scopePk };
   return finish(call, { kind: "session" }, place, await showSession(call, session));
 }
@@ -192,7 +189,11 @@ export async function patchSession(call: BankCall): Promise<object> {
 /** The turns and state go for good, copies included. The memories learned from them stay, as they do at Google. */
 export async function deleteSession(call: BankCall): Promise<Operation> {
   const { store, clock } = call.engine;
-  const session = await requireSession(call);
+  const session = await requireSession(call).catch(async (error) => {
+    // This may repeat a delete that could not rewrite the store's file. If none is owed, it costs one read.
+    await purge(call.engine, []);
+    throw error;
+  });
   const ref = enterScope(call, scopeOf(session));
   const turns = await eventKeys(await viewOf(ref), { session: session.id });
   const copies = await copiesOf(store.db, pksOf(turns));
@@ -207,7 +208,7 @@ export async function deleteSession(call: BankCall): Promise<Operation> {
   if (learning.state === "running")
     throw new FailedPrecondition("Memories are still being generated from this session. Delete it when that is done.");
   await dropSession(ref, session.id);
-  call.engine.index.evict(unique([session.scopePk, ...copies.map((copy) => copy.scopePk)]));
+  await purge(call.engine, unique([session.scopePk, ...copies.map((copy) => copy.scopePk)]));
   return finish(
     call,
     { kind: "delete" },
@@ -261,13 +262,13 @@ function showEvent(session: string, row: EventRecord): object {
 }
 
 export async function listEvents(call: BankCall): Promise<object> {
-  const { store, clock } = call.engine;
   const session = await requireSession(call);
+  const view = await viewOf(enterScope(call, scopeOf(session)));
   const request = read(listShape, call.query);
   const { rows, nextPageToken } = await pageOf<"time", EventRecord>(
     {
       ...readOrder(request.orderBy, { timestamp: "time" } as const, { column: "time", descending: false }),
-      fetch: (stretch) => eventsOfSession(store.db, session, clock.now(), stretch),
+      fetch: (stretch) => eventsOfSession(view, session.id, stretch),
       matches: compileFilter<EventRecord>(request.filter, { timestamp: { time: (row) => row.time } }).matches,
     },
     request,

@@ -176,7 +176,7 @@ eachServer("Memory Bank's generate", (start) => {
     await vi.waitUntil(async () => (await api.get(operation.name)).done, 30_000);
     await api.delete(session);
     expect(summary((await api.get(operation.name)).response.generatedMemories)).toEqual(["CREATED I like tea"]);
-    expect([await facts(), model.calls.length]).toEqual([["I like tea"], 1]);
+    expect([await facts(), model.calls.length]).toEqual([["I like tea"], 2]);
   });
 
   it("reports a failure as an HTTP error at first and through polling later, and loses nothing", async () => {

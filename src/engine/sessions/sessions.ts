@@ -99,12 +99,19 @@ async function moveExpiry(write: ScopeWrite, session: SessionRecord, expiresAt: 
   for (const [expiresAt, group] of byExpiry) await changeEvents(write, group, { expiresAt });
 }
 
-export async function createSession(ref: ScopeRef, given: SessionEdit & { id?: string }): Promise<SessionRecord> {
+/** `alongside` joins its transaction, and can refuse it by throwing. */
+export async function createSession(
+  ref: ScopeRef,
+  given: SessionEdit & { id?: string },
+  alongside?: (view: ScopeView, session: SessionRecord) => Promise<void>,
+): Promise<SessionRecord> {
   const { id = newId(), state, ...rest } = given;
   const edit = await redactEdit(ref.engine, { replaceState: state, ...rest });
   return writeScope(ref, async (write) => {
     if (await findSession(write, id)) throw new IngatError("conflict", `Session "${id}" exists already.`);
-    return applyEdit(write, await openSession(write, id), edit);
+    const session = await applyEdit(write, await openSession(write, id), edit);
+    await alongside?.(write, session);
+    return session;
   });
 }
 

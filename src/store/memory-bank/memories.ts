@@ -33,8 +33,8 @@ export async function findScopedMemory(
 
 export interface MemorySelection {
   kinds: readonly MemoryKind[];
-  /** One of the bank's scopes. */
-  scopePk?: number;
+  /** The key of one of the bank's scopes. */
+  key?: string;
   containing?: Scope[];
 }
 
@@ -42,13 +42,13 @@ export async function memoriesOfBank(
   db: Db,
   bank: string,
   now: number,
-  { kinds, scopePk, containing = [] }: MemorySelection,
+  { kinds, key, containing = [] }: MemorySelection,
   stretch: Stretch<"createdAt" | "updatedAt">,
 ): Promise<ScopedMemory[]> {
   let query = unexpiredMemories(db, now).where("kind", "in", kinds).where("value", "is not", null);
   // Naming the bank beside a scope would let the planner walk the whole bank in order.
-  if (scopePk === undefined && containing.length === 0) query = query.where("memories.bank", "=", bank);
-  if (scopePk !== undefined) query = query.where("scope_pk", "=", scopePk);
+  if (key === undefined && containing.length === 0) query = query.where("memories.bank", "=", bank);
+  if (key !== undefined) query = query.where("scopes.bank", "=", bank).where("scopes.key", "=", key);
   if (containing.length > 0) query = query.where("scope_pk", "in", scopesWith(db, bank, containing));
   return (await stretchOf(query, "memories", stretch)).map(memoryTable.decode);
 }

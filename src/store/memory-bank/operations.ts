@@ -17,7 +17,7 @@ export async function deleteOperationsBefore(tx: Db, bank: string, time: number)
 export function findOperation(db: Db, bank: string, id: string) {
   return db
     .selectFrom("memory_bank_operations as operation")
-    .leftJoin("scopes", "scopes.pk", "scope_pk")
+    .leftJoin("scopes", (join) => join.onRef("scopes.pk", "=", "scope_pk").on("scopes.bank", "=", bank))
     .selectAll("operation")
     .select("scopes.key")
     .where("operation.bank", "=", bank)

@@ -1,8 +1,7 @@
-import { slices } from "../../core/lists.ts";
 import type { Scope } from "../../core/scope.ts";
 import type { Db } from "../store.ts";
 import { type EventRecord, eventTable, type SessionRecord, sessionTable } from "../tables.ts";
-import { unexpired } from "../view.ts";
+import { rowsIn, type ScopeView, unexpired } from "../view.ts";
 import { type Stretch, scopesWith, stretchOf } from "./listing.ts";
 
 /** With its scope's key, and the id that it has claimed in the bank, if any. */
@@ -71,45 +70,7 @@ export async function claimSessionId(tx: Db, bank: string, session: SessionRecor
   return claim !== undefined;
 }
 
-function readableEvents(db: Db, session: SessionRecord, now: number) {
-  return db
-    .selectFrom("events")
-    .selectAll()
-    .where("scope_pk", "=", session.scopePk)
-    .where("session", "=", session.id)
-    .where("position", "is not", null)
-    .where(unexpired(now));
-}
-
-export function eventsOfSession(
-  db: Db,
-  session: SessionRecord,
-  now: number,
-  stretch: Stretch<"time">,
-): Promise<EventRecord[]> {
-  return stretchOf(readableEvents(db, session, now), "events", stretch).then((rows) => rows.map(eventTable.decode));
-}
-
-/** In order, from `start` and before `end`. */
-export function eventsBetween(
-  db: Db,
-  session: SessionRecord,
-  now: number,
-  start?: number,
-  end?: number,
-): Promise<EventRecord[]> {
-  let query = readableEvents(db, session, now);
-  if (start !== undefined) query = query.where("time", ">=", start);
-  if (end !== undefined) query = query.where("time", "<", end);
-  return query
-    .orderBy("time")
-    .orderBy("pk")
-    .execute()
-    .then((rows) => rows.map(eventTable.decode));
-}
-
-export async function markLearnable(tx: Db, eventPks: number[]): Promise<void> {
-  for (const slice of slices(eventPks)) {
-    await tx.updateTable("events").set({ learnable: 1 }).where("pk", "in", slice).execute();
-  }
+export async function eventsOfSession(view: ScopeView, id: string, stretch: Stretch<"time">): Promise<EventRecord[]> {
+  const turns = rowsIn(view, "events").selectAll().where("session", "=", id).where("position", "is not", null);
+  return (await stretchOf(turns, "events", stretch)).map(eventTable.decode);
 }

@@ -21,7 +21,14 @@ interface SessionIds {
   session_pk: number;
 }
 
+/** A delete that can be rolled back until `due_at`. `revision_pk` is the claim that made it. */
+interface Deletes {
+  revision_pk: number;
+  due_at: number;
+}
+
 export interface MemoryBankTables {
+  memory_bank_deletes: Deletes;
   memory_bank_operations: Operations;
   memory_bank_session_ids: SessionIds;
 }

@@ -1,12 +1,16 @@
 import type { Ddl } from "./ddl.ts";
 
-/** `../changes.ts`, `../webhooks.ts`, `../usage.ts` and `../knowledge/readers.ts` say what each column means. */
+/** `../tables.ts` and `../memory-bank/tables.ts` say what each column means. */
 export async function createServerTables(ddl: Ddl): Promise<void> {
   await createFeedTables(ddl);
   await upgradeQueueTables(ddl);
   await ddl.table("collection_readers", [
     `scope_pk bigint not null primary key ${ddl.ownedBy("scopes")}`,
     "readers text not null",
+  ]);
+  await ddl.table("memory_bank_deletes", [
+    `revision_pk bigint not null primary key ${ddl.ownedBy("revisions")}`,
+    "due_at bigint not null",
   ]);
   if (ddl.kind === "sqlite") await countRemovals(ddl);
 }
@@ -46,7 +50,10 @@ async function upgradeQueueTables({ table, index, run, qualified, name, ownedBy 
   await run(`drop index ${qualified("jobs_by_due")}`);
   await index("jobs", "by_due", "due_at", { where: "parked = 0" });
   await index("jobs", "in_order", "scope_pk, pk, due_at", { where: "parked = 0" });
-  await run(`alter table ${qualified("usage")} add column rejections bigint not null default 0`);
+  await table("rejection_counts", [
+    `bank ${name} not null primary key ${ownedBy("banks", "name")}`,
+    "total bigint not null",
+  ]);
   await table("scope_usage", [
     `scope_pk bigint not null ${ownedBy("scopes")}`,
     `model ${name} not null`,
