@@ -10,6 +10,7 @@ import { checkScope, type Scope } from "../core/scope.ts";
 import { parse } from "../core/shapes.ts";
 import { type BankInfo, describeBank, requireBank } from "../engine/banks.ts";
 import { publicError } from "./faults.ts";
+import { collectionReads, readShared, requireShared } from "./shared-collections.ts";
 import { visibleConfig, visibleResult } from "./visible.ts";
 
 type Input = Record<string, unknown>;
@@ -19,22 +20,31 @@ const confinedBy: Partial<Record<OperationName, ("scope" | "containing")[]>> = {
   "scopes.forget": ["containing"],
   export: ["scope", "containing"],
   settle: ["scope"],
-  status: ["scope"],
-  retry: ["scope"],
+  status: ["scope", "containing"],
+  retry: ["scope", "containing"],
   relearn: ["scope"],
 };
+
+/** For a key with a scope limit, these list what lies within it. */
+const listings: ReadonlySet<string> = new Set(["scopes", "changes"]);
 
 /** Runs an operation if the grant allows all that it touches, and returns only what the grant may see. */
 export async function sendAs(runtime: Runtime, grant: Grant, name: OperationName, request: Request): Promise<unknown> {
   const { bank } = request;
   const input: Input = isJsonObject(request.input) ? request.input : {};
   if (name === "open" && !permits(grant, { access: "admin", bank })) return join(runtime, grant, bank, input);
-  if (name === "scopes" && grant.scope) {
+  if (listings.has(name) && grant.scope) {
     const containing = { ...grant.scope, ...optionalScope(input.containing) };
     authorize(grant, { access: "read", bank, scope: containing });
     return runtime.send(name, { ...request, input: { ...input, containing } });
   }
+  if (collectionReads.has(name) && grant.scope) {
+    authorize(grant, { access: "read", bank, scope: grant.scope });
+    return readShared(runtime, grant.scope, name, { ...request, input });
+  }
   authorizeOperation(grant, name, request, input);
+  const collections = [input.collections ?? []].flat();
+  if (grant.scope && collections.length > 0) await requireShared(runtime, bank, grant.scope, collections);
   return visibleResult(grant, name, await runtime.send(name, request));
 }
 
@@ -74,8 +84,6 @@ function authorizeInScope(grant: Grant, name: OperationName, where: { bank: stri
   authorize(grant, { access: operations[name].access, ...where });
   for (const other of [input.alsoRead ?? []].flat())
     authorize(grant, { access: "read", bank, scope: checkScope(other) });
-  // Collections belong to the bank.
-  if ([input.collections ?? []].flat().length > 0) authorize(grant, { access: "read", bank });
   // Whether an id is taken would tell what another scope holds.
   if (name === "memories.create" && input.id !== undefined) {
     throw new IngatError(

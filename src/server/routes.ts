@@ -5,6 +5,7 @@ import { operations } from "../api/operations/index.ts";
 import type { OperationName } from "../api/transport.ts";
 import type { Grant } from "../core/grant.ts";
 import type { Scope } from "../core/scope.ts";
+import { inSpan } from "../core/trace.ts";
 import type { Engine } from "../engine/engine.ts";
 import { defaultWaits } from "../memory-bank/call.ts";
 import { findRoute } from "../memory-bank/routes.ts";
@@ -47,7 +48,9 @@ export function memoryBankRoutes(engine: Engine, waits = defaultWaits): Hono<Ser
       context.set("route", `${version}${path.pattern}`);
       const body = method === "GET" ? {} : await readJson(context);
       const call = { engine, grant: context.get("grant"), path, query: context.req.query(), body, waits };
-      return context.json(await route.run({ ...call, access: route.access }));
+      const attributes = { "http.route": `${version}${path.pattern}` };
+      const run = () => route.run({ ...call, access: route.access });
+      return context.json(await inSpan("ingat.memory_bank", { attributes }, run));
     });
   }
   return app;

@@ -7,7 +7,7 @@ import type { Receipt } from "../engine/retention/receipt.ts";
 
 /** Cuts down the few results that tell of more than the scopes that were asked about. */
 export function visibleResult(grant: Grant, name: OperationName, result: unknown): unknown {
-  if (name === "status") return visibleStatus(grant, result as Status);
+  if (name === "status") return visibleStatus(result as Status);
   if (name === "config") return visibleConfig(grant, result as BankConfig);
   if (grant.scope && (name === "forget" || name === "scopes.forget")) return ownReceipt(grant.scope, result as Receipt);
   return result;
@@ -18,12 +18,12 @@ export function visibleConfig(grant: Grant, config: BankConfig): BankConfig {
   return grant.scope ? bankConfigShape.parse({ profiles: config.profiles }) : config;
 }
 
-function visibleStatus(grant: Grant, status: Status): Status {
+function visibleStatus(status: Status): Status {
   const jobs = status.jobs.map((job) => {
     const message = job.error && concealedMessages[job.error.code];
     return job.error && message ? { ...job, error: { ...job.error, message } } : job;
   });
-  return { ...status, jobs, usage: grant.scope ? [] : status.usage };
+  return { ...status, jobs };
 }
 
 /** An erasure follows copies into other scopes, which the key may not learn of. */

@@ -1,6 +1,8 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { groupBy, pksOf, slices } from "../core/lists.ts";
+import type { Scope } from "../core/scope.ts";
 import { eventsByPk } from "./events.ts";
+import { withPairs } from "./scopes.ts";
 import { type Db, inSlices } from "./store.ts";
 import { type EventRecord, type JobRecord, jobTable, type ScopeRecord, type Tables } from "./tables.ts";
 import { rowsPerRead, type ScopeView } from "./view.ts";
@@ -70,12 +72,21 @@ export async function nextDueJob(view: ScopeView): Promise<JobRecord | undefined
 export interface QueuePart {
   banks?: string[];
   scopePk?: number;
+  /** Only the scopes that have these pairs. */
+  containing?: Scope;
 }
 
-function jobsIn(db: Db, { banks, scopePk }: QueuePart) {
+export function scopesOfPart(db: Db, { banks, scopePk, containing = {} }: QueuePart) {
+  let query = withPairs(db, db.selectFrom("scopes").select("pk"), containing);
+  if (banks) query = query.where("bank", "in", banks);
+  return scopePk === undefined ? query : query.where("pk", "=", scopePk);
+}
+
+function jobsIn(db: Db, { banks, scopePk, containing }: QueuePart) {
   // A cross join makes SQLite start from the jobs, and not from all of the bank's scopes.
   let query = db.selectFrom("jobs").crossJoin("scopes").whereRef("scopes.pk", "=", "jobs.scope_pk");
   if (banks) query = query.where("scopes.bank", "in", banks);
+  if (containing) query = query.where("jobs.scope_pk", "in", scopesOfPart(db, { containing }));
   return scopePk === undefined ? query : query.where("jobs.scope_pk", "=", scopePk);
 }
 
@@ -155,7 +166,12 @@ export async function resumeJobs(db: Db, part: QueuePart, now: number, id?: stri
 
 export function countJobs(db: Db, part: QueuePart) {
   return jobsIn(db, part)
-    .select((eb) => ["parked", eb.fn.countAll<number>().as("jobs"), eb.fn.sum<number>("size").as("events")])
+    .select((eb) => [
+      "parked",
+      eb.fn.countAll<number>().as("jobs"),
+      eb.fn.sum<number>("size").as("events"),
+      eb.fn.min("jobs.created_at").as("oldest"),
+    ])
     .groupBy("parked")
     .execute();
 }

@@ -1,7 +1,8 @@
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { pksOf } from "../core/lists.ts";
 import type { Scope } from "../core/scope.ts";
 import type { Db, Store } from "./store.ts";
+import type { Tables } from "./tables.ts";
 import { type ScopeRecord, scopeTable } from "./tables.ts";
 import { hasExpired } from "./view.ts";
 
@@ -77,6 +78,12 @@ export async function deleteScope(db: Db, pk: number): Promise<void> {
   await db.deleteFrom("scopes").where("pk", "=", pk).execute();
 }
 
+/** Narrows a query to the scopes that have all these pairs. */
+export function withPairs<Row>(db: Db, scopes: SelectQueryBuilder<Tables, "scopes", Row>, pairs: Scope) {
+  const having = (pair: string) => db.selectFrom("scope_pairs").select("scope_pk").where("pair", "=", pair);
+  return pairsOf(pairs).reduce((query, pair) => query.where("pk", "in", having(pair)), scopes);
+}
+
 /** Users' scopes in key order. Internal ones are left out. */
 export async function scopesContaining(
   db: Db,
@@ -84,16 +91,14 @@ export async function scopesContaining(
   pairs: Scope,
   page: { after?: string; limit?: number } = {},
 ) {
-  let query = db
+  const inOrder = db
     .selectFrom("scopes")
     .select(["pk", "bank", "key"])
     .where("bank", "=", bank)
     .where("key", ">", page.after ?? "{")
     .where("key", "<", "|")
     .orderBy("key");
-  for (const pair of pairsOf(pairs)) {
-    query = query.where("pk", "in", db.selectFrom("scope_pairs").select("scope_pk").where("pair", "=", pair));
-  }
+  const query = withPairs(db, inOrder, pairs);
   return (page.limit === undefined ? query : query.limit(page.limit)).execute();
 }
 

@@ -97,7 +97,7 @@ describe("a key that is limited to a scope", () => {
         .filter(
           ([field, schema]) => /scope|collection|bank/i.test(field) || JSON.stringify(schema).includes("minProperties"),
         )
-        .filter(([field]) => field !== "alsoRead" && field !== "collections")
+        .filter(([field]) => !["alsoRead", "collections", "existingScope"].includes(field))
         .map(([field]) => `${name}: ${field}`);
     });
     expect(naming).toEqual([]);

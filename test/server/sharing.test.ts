@@ -25,7 +25,10 @@ it.skipIf(!needsPostgres())("leaves PostgreSQL's pool to others while a scope's 
     await release.opened;
   });
   await locked.opened;
-  const writes = Array.from({ length: 15 }, (_, i) => [memory.scope(ana).record(`Line ${i}`)]);
+  const writes = Array.from({ length: 15 }, (_, i) => [
+    memory.scope(ana).record(`Line ${i}`),
+    memory.scope(ana).forget({ events: ["none"] }),
+  ]);
   await sleep(200);
   await memory.scope(bob).record("I ride a bicycle");
   expect(await memory.scope(bob).search("bicycle")).toHaveLength(1);

@@ -1,3 +1,4 @@
+import type { Scope } from "../../core/scope.ts";
 import type { Page } from "../../core/shapes.ts";
 import type { Added } from "../../engine/knowledge/add.ts";
 import type { CollectionInfo } from "../../engine/knowledge/collections.ts";
@@ -42,6 +43,11 @@ export class Knowledge {
 
   collections(): Promise<CollectionInfo[]> {
     return this.#call("knowledge.collections", {});
+  }
+
+  /** Lets keys with a scope limit read a collection: all, or those whose limit has one of these sets of pairs. */
+  async share(collection: string, readers: "all" | Scope[]): Promise<void> {
+    await this.#call("knowledge.share", { collection, readers });
   }
 
   /** Erases a collection and its documents, for good. */

@@ -1,9 +1,15 @@
 import { z } from "zod";
 import { limits } from "../../core/limits.ts";
+import { scopeShape } from "../../core/scope.ts";
 import { jsonObjectShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
 import { storable } from "../../core/text.ts";
 import { addDocuments, addedResult } from "../../engine/knowledge/add.ts";
-import { collectionResult, dropCollection, listCollections } from "../../engine/knowledge/collections.ts";
+import {
+  collectionResult,
+  dropCollection,
+  listCollections,
+  shareCollection,
+} from "../../engine/knowledge/collections.ts";
 import { getDocument, listDocuments, removeDocuments } from "../../engine/knowledge/documents.ts";
 import { reindexCollection } from "../../engine/knowledge/reindex.ts";
 import { search } from "../../engine/search/search.ts";
@@ -78,6 +84,20 @@ export const knowledgeOperations = {
     input: z.strictObject({}),
     output: z.array(collectionResult),
     run: listCollections,
+  }),
+  "knowledge.share": bankOperation({
+    summary: "Choose which keys with a scope limit may read a collection.",
+    access: "admin",
+    input: z.strictObject({
+      collection,
+      /** `all`, or the keys whose limit has all the pairs of one of these. An empty list closes it. */
+      readers: z.union(
+        [z.literal("all"), z.array(scopeShape).max(limits.pageSize)],
+        'expected "all" or a list of scopes',
+      ),
+    }),
+    output: z.null(),
+    run: (ref, input) => shareCollection(ref, input.collection, input.readers),
   }),
   "knowledge.drop": bankOperation({
     summary: "Erase a collection and its documents. This cannot be undone.",

@@ -6,6 +6,11 @@ import { backlogResult, retry, settle, status, statusResult } from "../../engine
 import { bankOperation } from "../operation.ts";
 
 const oneScope = { scope: scopeShape.optional() };
+const someScopes = {
+  ...oneScope,
+  /** Every scope that has these keys and values. */
+  containing: scopeShape.optional(),
+};
 
 export const queueOperations = {
   settle: bankOperation({
@@ -16,16 +21,16 @@ export const queueOperations = {
     run: (ref, { scope }) => settle(ref, scope),
   }),
   status: bankOperation({
-    summary: "Show pending and failed work, rejected claims and token use.",
+    summary: "Show pending and failed work, rejected claims, token use and webhooks.",
     access: "read",
-    input: z.strictObject(oneScope),
+    input: z.strictObject(someScopes),
     output: statusResult,
-    run: (ref, { scope }) => status(ref, scope),
+    run: status,
   }),
   retry: bankOperation({
-    summary: "Resume failed jobs.",
+    summary: "Try failed jobs again now, whether parked or backing off.",
     access: "write",
-    input: z.strictObject({ ...oneScope, job: nameShape.optional() }),
+    input: z.strictObject({ ...someScopes, job: nameShape.optional() }),
     output: z.object({ jobs: z.int() }),
     run: retry,
   }),

@@ -1,6 +1,21 @@
+import type { Runtime } from "../../api/open.ts";
+import type { Call } from "../call.ts";
 import { defineCommand } from "../command.ts";
 import { flag } from "../flags.ts";
 import { openService, serviceFlags } from "../service.ts";
+
+export const webhookFlags = {
+  webhookUrl: flag.onlyText("url", "Post each change of memory to this address"),
+  webhookSecret: flag.text("secret", "What signs those posts. Prefer the variable, which other users cannot see"),
+};
+
+/** Delivers until the command ends, if it was given an address. */
+export async function deliverChanges(call: Call<typeof webhookFlags>, { engine }: Runtime): Promise<void> {
+  const { webhookUrl: url, webhookSecret: secret } = call.flags;
+  if (url === undefined) return;
+  const { startWebhook } = await import("../../server/webhook.ts");
+  call.closeLater(startWebhook(engine, { url, secret }));
+}
 
 export const command = defineCommand({
   about: "It also runs queued work. Any address but a loopback one needs keys.",
@@ -12,6 +27,7 @@ export const command = defineCommand({
     allowedOrigins: flag.list("origins", "Web pages that may call the server"),
     rateLimit: flag.count("Requests a minute for each key; 0 sets no limit"),
     noWorker: flag.toggle("Leave queued work to `ingat worker`"),
+    ...webhookFlags,
     ...serviceFlags,
   },
   examples: [
@@ -23,6 +39,7 @@ export const command = defineCommand({
     const { host, port, open, allowedHosts, allowedOrigins, rateLimit, noWorker } = call.flags;
     const { startServer } = await import("../../server/start.ts");
     const { runtime, log } = await openService(call, !noWorker);
+    await deliverChanges(call, runtime);
     const { url } = call.closeLater(
       await startServer(runtime, { host, port, allowedHosts, allowedOrigins, rateLimit, log }),
     );

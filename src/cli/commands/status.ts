@@ -15,7 +15,7 @@ export const command = defineCommand({
     // Counted here, so that a store that belongs to another embedder still has a status.
     const { countWaiting } = await import("../../store/search/vectors.ts");
     if (call.settings.embedder !== false) status.unembedded = await countWaiting(runtime.engine.store.db, memory.bank);
-    const { model, pending, failed, unembedded, jobs, rejected, usage } = status;
+    const { model, pending, failed, unembedded, jobs, rejected, usage, webhooks } = status;
     await call.out.result(
       status,
       [
@@ -46,6 +46,7 @@ export const command = defineCommand({
         "tokens in": inputTokens,
         "tokens out": outputTokens,
       })),
+      webhooks.map(({ origin, pending, attempts, error }) => ({ webhook: origin, pending, attempts, reason: error })),
       failed.jobs > 0 && "`ingat retry` resumes failed work.",
     );
   },

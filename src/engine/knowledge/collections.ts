@@ -1,7 +1,11 @@
 import { z } from "zod";
 import { IngatError } from "../../core/errors.ts";
 import { newId } from "../../core/ids.ts";
+import { sameJson } from "../../core/json.ts";
+import type { Scope } from "../../core/scope.ts";
+import { scopeResult } from "../../core/shapes.ts";
 import type { KnowledgeBackend } from "../../knowledge/backend.ts";
+import { readersByCollection, saveReaders } from "../../store/collection-readers.ts";
 import { collectionKey, readCollections, saveCollection } from "../../store/collections.ts";
 import { countDocuments, documentsAfter } from "../../store/documents.ts";
 import { deleteScope, lockOrCreateScope } from "../../store/scopes.ts";
@@ -18,6 +22,8 @@ export const collectionResult = z.object({
   backend: z.string(),
   /** Absent for a collection that you already had in Chroma, which is only searched. */
   documents: z.int().optional(),
+  /** Which keys with a scope limit may read it. Absent when none may. */
+  readers: z.union([z.literal("all"), z.array(scopeResult)]).optional(),
 });
 export type CollectionInfo = z.infer<typeof collectionResult>;
 
@@ -28,9 +34,28 @@ export async function listCollections(ref: BankRef): Promise<CollectionInfo[]> {
   for (const { name, backend, scopePk } of await readCollections(store.db, ref.bank)) {
     collections.push({ name, backend: backend ?? "built-in", documents: await countDocuments(store.db, scopePk) });
   }
-  if (!knowledge) return collections;
-  const existing = [...knowledge.existing.keys()].filter((name) => !collections.some((own) => own.name === name));
-  return [...collections, ...existing.map((name) => ({ name, backend: knowledge.name }))];
+  for (const name of knowledge?.existing.keys() ?? []) {
+    if (knowledge && !collections.some((own) => own.name === name)) collections.push({ name, backend: knowledge.name });
+  }
+  const shared = await readersByCollection(store.db, ref.bank);
+  return collections.map((collection) => {
+    const readers = shared.get(collection.name);
+    return readers ? { ...collection, readers: sameJson(readers, everyone) ? "all" : readers } : collection;
+  });
+}
+
+/** Every limit has all of no pairs. */
+const everyone = [{}];
+
+/** Replaces the list of who may read the collection. */
+export async function shareCollection(ref: BankRef, name: string, readers: "all" | Scope[]): Promise<null> {
+  const { store, clock, knowledge } = ref.engine;
+  await (knowledge?.existing.has(name) ? requireBank(ref) : requireCollection(ref, name));
+  await store.transaction(async (tx) => {
+    const { pk } = await lockOrCreateScope(tx, ref.bank, collectionKey(name), clock.now());
+    await saveReaders(tx, pk, readers === "all" ? everyone : readers);
+  });
+  return null;
 }
 
 export async function findCollection(ref: BankRef, name: string): Promise<CollectionRecord | undefined> {

@@ -8,6 +8,7 @@ import { scopeTransaction } from "../../store/turns.ts";
 import { addUsage } from "../../store/usage.ts";
 import type { ScopeView } from "../../store/view.ts";
 import type { Engine, ScopeRef } from "../engine.ts";
+import { because } from "../write/changes.ts";
 import { type ScopeWrite, viewOn, writeOn } from "../write/scope.ts";
 
 /** What the job read has been edited or erased, or its lease has passed on. It runs again, and that is no failure. */
@@ -53,14 +54,13 @@ export function startRun(
       async generate(request) {
         checked(await findScope(store.db, { pk: scope.pk }));
         const reply = await generateInSpan(model, { ...request, signal });
-        // A deleted bank has no usage to add to.
-        if (await findScope(store.db, { pk: scope.pk })) await addUsage(store.db, scope.bank, model.id, reply.usage);
+        await store.transaction((tx) => addUsage(tx, scope, model.id, reply.usage));
         return reply;
       },
     },
     async commit(work) {
       const result = await scopeTransaction(store, scope, async (tx) =>
-        work(await writeOn(engine, tx, checked(await lockScope(tx, { pk: scope.pk })))),
+        work(because("learned", await writeOn(engine, tx, checked(await lockScope(tx, { pk: scope.pk }))))),
       );
       await engine.index.embedNew(scope.pk);
       return result;

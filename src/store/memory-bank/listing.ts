@@ -1,5 +1,6 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import type { Scope } from "../../core/scope.ts";
+import { withPairs } from "../scopes.ts";
 import type { Db } from "../store.ts";
 
 /** A row's place in a list: its time, then its key. */
@@ -28,13 +29,6 @@ export function stretchOf<Tables, From extends keyof Tables, Row>(
 
 /** The keys of the bank's scopes that have all the pairs of all these scopes. */
 export function scopesWith(db: Db, bank: string, containing: Scope[]) {
-  let query = db.selectFrom("scopes").select("pk").where("bank", "=", bank);
-  for (const pair of containing.flatMap(Object.entries)) {
-    query = query.where(
-      "pk",
-      "in",
-      db.selectFrom("scope_pairs").select("scope_pk").where("pair", "=", JSON.stringify(pair)),
-    );
-  }
-  return query;
+  const ofBank = db.selectFrom("scopes").select("pk").where("bank", "=", bank);
+  return containing.reduce((query, pairs) => withPairs(db, query, pairs), ofBank);
 }
