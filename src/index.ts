@@ -11,6 +11,7 @@ export { type ErrorCode, IngatError } from "./core/errors.ts";
 export type { EventInput, StoredEvent } from "./core/event.ts";
 export type { Change, Revision, StoredMemory } from "./core/memory.ts";
 export type { Scope } from "./core/scope.ts";
+export type { FeedChange } from "./engine/changes.ts";
 export type { Fixes } from "./engine/procedures/fixes.ts";
 export type { Procedure } from "./engine/procedures/procedures.ts";
 export type { Receipt } from "./engine/retention/receipt.ts";

@@ -2,6 +2,7 @@ import type { BankConfig } from "../../core/bank.ts";
 import type { IngatError } from "../../core/errors.ts";
 import type { Scope } from "../../core/scope.ts";
 import type { BankInfo } from "../../engine/banks.ts";
+import type { ChangePage } from "../../engine/changes.ts";
 import type { Backlog, Status } from "../../engine/queue/status.ts";
 import type { MaintenanceReport } from "../../engine/retention/maintain.ts";
 import type { Receipt } from "../../engine/retention/receipt.ts";
@@ -51,6 +52,11 @@ export class Memory<Schemas extends ProfileSchemas = AnySchemas> {
   /** Erases a person (every scope `containing` these keys and values), or a piece of `text` wherever it occurs. */
   forget(options: OptionsOf<"scopes.forget">): Promise<Receipt> {
     return this.#call("scopes.forget", options);
+  }
+
+  /** What was learned, edited, deleted, expired or erased, oldest first. Pass `next` as the `cursor` to follow it. */
+  changes(options: OptionsOf<"changes"> = {}): Promise<ChangePage> {
+    return this.#call("changes", options);
   }
 
   /** Runs queued work until none can run now. Failures go to `onError`. */

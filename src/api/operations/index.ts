@@ -1,4 +1,5 @@
 import { bankOperations } from "./banks.ts";
+import { changeOperations } from "./changes.ts";
 import { conversationOperations } from "./conversation.ts";
 import { entityOperations } from "./entities.ts";
 import { erasureOperations } from "./erasure.ts";
@@ -29,6 +30,7 @@ export const operations = {
   ...valueOperations,
   ...transferOperations,
   ...erasureOperations,
+  ...changeOperations,
   ...queueOperations,
   ...bankOperations,
 };

@@ -19,6 +19,7 @@ import { queueFinalSummary } from "../sessions/end.ts";
 import { existingSession } from "../sessions/sessions.ts";
 import { removeItems } from "../values/items.ts";
 import { setEventsArchived } from "../write/archive.ts";
+import { noteEventsGone, noteScopeErased } from "../write/changes.ts";
 import { withdrawClaims } from "../write/fold.ts";
 import { queueLearning } from "../write/jobs.ts";
 import { clearJobTraces, purge, type ScopeWrite, writeOn, writeScope } from "../write/scope.ts";
@@ -88,7 +89,10 @@ async function leaveTombstones(write: ScopeWrite, plan: Plan): Promise<void> {
 
 async function carryOut(write: ScopeWrite, plan: Plan): Promise<void> {
   const { db, scope, engine } = write;
-  if (plan.whole) return deleteScope(db, scope.pk);
+  if (plan.whole) {
+    await noteScopeErased(write, plan.erased);
+    return deleteScope(db, scope.pk);
+  }
 
   const events = pksOf(plan.events);
   const touched = [...plan.erased, ...plan.refolded];
@@ -100,6 +104,7 @@ async function carryOut(write: ScopeWrite, plan: Plan): Promise<void> {
   await releaseJobEvents(write, events);
   await engine.index.remove(db, scope.pk, { events });
   await deleteRows(write, "events", events);
+  await noteEventsGone(write, "erased", events.length);
   await removeItems(write, plan.values);
   for (const id of plan.sessions) await deleteSession(write, id);
 

@@ -19,7 +19,9 @@ import { lockScope } from "../../store/scopes.ts";
 import { sessionsByPk } from "../../store/sessions.ts";
 import { type ExpiringTable, hasExpired, type ScopeView, withExpired } from "../../store/view.ts";
 import { loadBank } from "../banks.ts";
+import { expireChanges } from "../changes.ts";
 import type { BankRef } from "../engine.ts";
+import { finishDeletes } from "../kinds/deletes.ts";
 import { expireMemories } from "../kinds/entity.ts";
 import { closeSession } from "../sessions/end.ts";
 import { removeItems } from "../values/items.ts";
@@ -54,6 +56,10 @@ export async function maintain(ref: BankRef, { dryRun = false } = {}): Promise<M
   await loadBank(ref);
   await ref.engine.index.flushRecalls();
   const expired = await sweepExpired(round);
+  if (!dryRun) {
+    await expireChanges(ref);
+    await finishDeletes(ref);
+  }
   return { dryRun, sessionsEnded: await endIdleSessions(round), archived: await archiveAged(round), expired };
 }
 

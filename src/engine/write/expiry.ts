@@ -11,6 +11,7 @@ import { blankContexts, quotesOf, revisionsOf } from "../../store/revisions.ts";
 import { lockScope } from "../../store/scopes.ts";
 import type { MemoryRecord, RevisionRecord } from "../../store/tables.ts";
 import { withExpired } from "../../store/view.ts";
+import { because, noteEventsGone } from "./changes.ts";
 import { dropMemories } from "./fold.ts";
 import { clearJobTraces, type ScopeWrite, writeOn } from "./scope.ts";
 
@@ -64,6 +65,7 @@ export async function expireEvents(write: ScopeWrite, events: { pk: number }[]):
   await blankContexts(write, pks);
   await engine.index.remove(db, scope.pk, { events: pks });
   await updateEvents(write, pks, emptiedEvent);
+  await noteEventsGone(write, "expired", pks.length);
   for (const [pk, copies] of groupBy(await copiesOf(db, pks), (copy) => copy.scopePk)) {
     const holder = await lockScope(db, { pk });
     if (holder) await expireEvents(await writeOn(engine, db, holder), copies);
@@ -95,5 +97,5 @@ export async function markExpiredQuotes(write: ScopeWrite, memory: MemoryRecord,
 
 export async function dropExpired(write: ScopeWrite, memories: MemoryRecord[]): Promise<void> {
   for (const memory of memories) await markExpiredQuotes(write, memory, await revisionsOf(write, [memory.pk]));
-  await dropMemories(write, memories);
+  await dropMemories(because("expired", write), memories);
 }

@@ -31,6 +31,7 @@ import {
 import { updateScope } from "../../store/scopes.ts";
 import type { MemoryRecord, ProfileCopy, RevisionRecord } from "../../store/tables.ts";
 import { deleteRows, type ScopeView, withExpired } from "../../store/view.ts";
+import { noteDropped, noteSaved } from "./changes.ts";
 import type { ScopeWrite } from "./scope.ts";
 
 /** Folds a memory's revisions again, and brings everything that copies its value up to date. */
@@ -160,6 +161,7 @@ export async function saveMemory(write: ScopeWrite, before: MemoryRecord, change
   const memory = await withAttributes(write, affectsViews ? [before] : [], () =>
     updateMemory(write, before.pk, change),
   );
+  await noteSaved(write, before, memory);
   if (!isInternal(memory)) await write.engine.index.put(write.db, write.scope.pk, { memories: [memory] });
   if (memory.kind === "profile") await copyProfiles(write);
   if (isNames(memory) && !sameJson(memory.value, before.value)) await renameAttributes(write, memory);
@@ -171,6 +173,7 @@ export async function dropMemories(write: ScopeWrite, memories: MemoryRecord[]):
   if (memories.length === 0) return;
   const pks = unique(pksOf(memories));
   await write.engine.index.remove(write.db, write.scope.pk, { memories: pks });
+  await noteDropped(write, memories);
   await withAttributes(write, memories, () => deleteRows(write, "memories", pks));
   if (memories.some(({ kind }) => kind === "profile")) await copyProfiles(write);
   for (const names of memories.filter(isNames)) await renameAttributes(write, names);
