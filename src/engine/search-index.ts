@@ -2,6 +2,7 @@ import type { Clock, EmbedderRuntime, Reranker } from "../core/contracts.ts";
 import type { IngatError } from "../core/errors.ts";
 import type { Candidate } from "../recall/candidate.ts";
 import type { Filter } from "../recall/filter.ts";
+import type { RankRequest } from "../recall/rank.ts";
 import type { Entry } from "../recall/record.ts";
 import type { Db, Store } from "../store/store.ts";
 import type { EventRecord, MemoryRecord } from "../store/tables.ts";
@@ -25,10 +26,11 @@ export interface ExternalEntry {
   cosine?: number;
 }
 
-export interface IndexQuery {
+export interface IndexQuery extends Pick<RankRequest, "time" | "ownWords" | "also"> {
   /** They share one ranking. A candidate's `scope` is a place in this list. */
   scopes: ScopeName[];
   text: string;
+  background?: { text: string; weight: number };
   /** From `embedQuery`. Without it, keywords alone rank. */
   vector: Float32Array | undefined;
   filter: Filter;
@@ -37,8 +39,8 @@ export interface IndexQuery {
   minSimilarity?: number;
   /** Entries from another system that join this one ranking, with the cosines it gave. Their `scope` is -1. */
   external?: ExternalEntry[];
-  /** Also reads cold storage, which is never cached. */
-  archived?: boolean;
+  /** Also reads the archive, or nothing else. */
+  archived?: boolean | "only";
   /** Ranks by cosine alone, so that `score` is `similarity`. Without a `vector` it has no effect. */
   cosineOnly?: boolean;
 }

@@ -1,4 +1,4 @@
-import type { Hit } from "./hit.ts";
+import type { Found } from "./hit.ts";
 import type { EntryKind } from "./record.ts";
 
 /** What a score is the sum of. docs/recall.md says what each part means. */
@@ -19,14 +19,21 @@ export interface Candidate {
   similarity: number | undefined;
   /** How much `parts.meaning` moves with `similarity`. */
   slope: number;
-  /** How many vectors it was ranked among. */
-  among: number;
-  /** Where its nearest window lies in its text, from 0 to 1. */
-  focus?: number;
+  /** A cosine that an unrelated query is unlikely to reach here. */
+  leastSimilarity: number;
+  /** It was said, or happens, in the time that the query asks about. */
+  timely: boolean;
+  /** In terms. */
+  length: number;
+  /** The cosine of each window of a long text, or of each point of a summary. */
+  windows: number[];
+  /** The cosine of each of its statements, or of its cues. Only a context has these. */
+  statements: number[];
 }
 
 /** Of two that tie, the newer comes first. */
-export const byScore = (a: Candidate, b: Candidate) => b.score - a.score || b.entryPk - a.entryPk;
+export const byScore = (a: Pick<Candidate, "score" | "entryPk">, b: typeof a) =>
+  b.score - a.score || b.entryPk - a.entryPk;
 
 function addPart(candidate: Candidate, name: string, points: number): void {
   candidate.parts[name] = (candidate.parts[name] ?? 0) + points;
@@ -39,27 +46,23 @@ export function setSimilarity(candidate: Candidate, similarity: number): void {
   candidate.similarity = similarity;
 }
 
-interface Scored {
-  hit: Hit;
-  pk: number;
-  candidate: Candidate;
-  /** For an event, the memories that quote it. */
-  quotes: { memoryPk: number; holds: 0 | 1 }[];
-}
+export type Ranked = Found & { candidate: Candidate };
+
+export const nearestWindow = ({ windows }: Candidate) => Math.max(0, windows.indexOf(Math.max(...windows)));
 
 const outdatedLoss = 0.25;
 const rerankerWeight = 1.05;
 const repeatLoss = 0.5;
 
-const bestFirst = (a: Scored, b: Scored) => b.hit.score - a.hit.score;
+const bestFirst = (a: Ranked, b: Ranked) => b.hit.score - a.hit.score;
 
-function lower({ hit, candidate }: Scored, reason: string, share: number): void {
+function lower({ hit, candidate }: Ranked, reason: string, share: number): void {
   addPart(candidate, reason, -share * candidate.score);
   hit.score = candidate.score;
 }
 
 /** Lowers outdated turns, then the weaker of a memory and its source turn. Both can still be found. */
-export function demote<Item extends Scored>(found: Item[]): Item[] {
+export function demote(found: Ranked[]): Ranked[] {
   for (const item of found) if (item.hit.outdated) lower(item, "outdated", outdatedLoss);
   const told = new Set<number>();
   for (const item of found.sort(bestFirst)) {
@@ -73,13 +76,13 @@ export function demote<Item extends Scored>(found: Item[]): Item[] {
 }
 
 /** Adds the reranker's scores of the first few hits, scaled to count a little more than their own differences. */
-export function blendReranked(found: Scored[], scores: number[]): void {
+export function blendReranked(found: Ranked[], scores: number[]): void {
   const own = found.slice(0, scores.length).map(({ hit }) => hit.score);
   const points = rerankerWeight * (Math.max(...own) - Math.min(...own) + 0.01);
   const least = Math.min(...scores);
   const range = Math.max(...scores) - least || 1;
   scores.forEach((score, i) => {
-    const { hit, candidate } = found[i] as Scored;
+    const { hit, candidate } = found[i] as Ranked;
     addPart(candidate, "reranker", (points * (score - least)) / range);
     hit.score = candidate.score;
   });

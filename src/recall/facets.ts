@@ -22,7 +22,9 @@ export function dateFacets(wallTime: number): number[] {
   return [facets.year(date.getUTCFullYear()), facets.month(month), facets.day(month, date.getUTCDate())];
 }
 
-const months = new Map(languages.flatMap((language) => language.months.map((name, month) => [name, month] as const)));
+const months = new Map(
+  languages.flatMap((language) => (language.months ?? []).map((name, month) => [name, month] as const)),
+);
 const prepositions = new Set(["in", "of", "during", "since", "last", "early", "late", "en", "pada", "bulan", "tahun"]);
 const isYear = (word = "") => /^(19|20)\d\d$/.test(word);
 const dayIn = (word = "") => /^([0-3]?\d)(?:st|nd|rd|th|er)?$/.exec(word)?.[1];

@@ -2,7 +2,7 @@ import type { EventType, Role } from "../core/event.ts";
 import type { JsonObject } from "../core/json.ts";
 import { facets } from "./facets.ts";
 import { entryOf } from "./postings.ts";
-import { type EntryKind, entryKinds } from "./record.ts";
+import { type EntryKind, kindBits } from "./record.ts";
 import type { ScopeIndex } from "./scope-index.ts";
 
 /** Which entries may be returned. Those left out still count in term statistics and as neighbours. */
@@ -25,11 +25,9 @@ export interface Filter {
 /** Whether one search may return an entry. A `hidden` one is live, but the filter leaves it out. */
 export const visibility = { gone: 0, hidden: 1, eligible: 2 } as const;
 
-const documentBit = 1 << entryKinds.indexOf("document");
-
 export function markEntries(index: ScopeIndex, filter: Filter, now: number, marks: Uint8Array): void {
   const { size, kindBit, time, expiresAt, sourcePk } = index;
-  const wanted = filter.kinds.reduce((bits, kind) => bits | (1 << entryKinds.indexOf(kind)), 0);
+  const wanted = filter.kinds.reduce((bits, kind) => bits | kindBits[kind], 0);
   for (let entry = 0; entry < size; entry++) {
     const bit = kindBit[entry] as number;
     marks[entry] = bit & wanted ? 2 : bit ? 1 : 0;
@@ -48,7 +46,7 @@ export function markEntries(index: ScopeIndex, filter: Filter, now: number, mark
     keep((entry) => has[entry] === present);
   };
   const { since, until, types, session, excludeSession, excludeRole, metadata = {}, pks } = filter;
-  if (since !== undefined) keep((entry) => (time[entry] as number) >= since || kindBit[entry] === documentBit);
+  if (since !== undefined) keep((entry) => (time[entry] as number) >= since || kindBit[entry] === kindBits.document);
   if (until !== undefined) keep((entry) => (time[entry] as number) < until);
   if (pks) keep((entry) => pks.has(sourcePk[entry] as number));
   if (types) byFacet(types.map(facets.type), 1);

@@ -38,7 +38,10 @@ export const hitResult = z.object({
   title: z.string().optional(),
   heading: z.string().optional(),
   happenedOn: z.string().optional(),
-  /** Something that was learned from this turn has since been replaced or deleted. */
+  /** For a fact: the last day that it holds, and whether it is in every context. */
+  endsOn: z.string().optional(),
+  standing: z.literal(true).optional(),
+  /** Something that was learned from this turn, or that it repeats, has since been replaced or deleted. */
   outdated: z.literal(true).optional(),
   archived: z.literal(true).optional(),
   explanation: explanationResult.optional(),
@@ -46,3 +49,18 @@ export const hitResult = z.object({
 
 /** One result of a search. */
 export type Hit = z.infer<typeof hitResult>;
+
+/** A hit, with what the engine knows about it and callers do not see. */
+export interface Found {
+  hit: Hit;
+  /** Its key in its own table. */
+  pk: number;
+  /** For an event: where memories quote its text, and its order of arrival. */
+  quotes: { memoryPk: number; start: number; end: number; holds: 0 | 1 }[];
+  sequence: number;
+  /** For an outdated turn: the parts of its text that are no longer true, and the turns that said otherwise. */
+  stale?: { spans: { start: number; end: number }[]; correctedBy: number[] };
+  /** For a summary: the points that best match the query, of which `hit` holds the first. */
+  points?: { text: string; outdated: boolean }[];
+  outcomes?: { successes: number; failures: number };
+}

@@ -1,6 +1,6 @@
 import { entryOf } from "./postings.ts";
 import type { ScoreBuffers } from "./scope-index.ts";
-import { countMask, type QueryWord } from "./text/analyse.ts";
+import { countMask, type QueryWord, termsOf } from "./text/analyse.ts";
 
 const saturation = 1.2;
 const lengthEffect = 0.6;
@@ -30,13 +30,17 @@ export function scoreKeywords(scopes: ScoreBuffers[], words: QueryWord[], names:
   const rarities: number[] = [];
   let whole = 0;
   let identifiers = 0;
+  const languages = scopes.reduce((bits, { index }) => bits | index.languages, 0);
   for (const word of words) {
-    const counts = scopes.map((buffers) => gather(buffers, word, meanLength));
+    const terms = termsOf(word.word, languages);
+    const counts = scopes.map((buffers) => gather(buffers, terms, meanLength));
     const holders = counts.reduce((sum, count) => sum + count, 0);
-    const rarity = Math.log(1 + (entries - Math.max(1, holders) + 0.5) / (Math.max(1, holders) + 0.5));
+    const rarity = word.weight * Math.log(1 + (entries - Math.max(1, holders) + 0.5) / (Math.max(1, holders) + 0.5));
     const isName = names.includes(word);
-    if (!isName) whole += rarity;
-    const bit = !isName && holders > 0 && rarities.length < 32 ? 1 << (rarities.push(rarity) - 1) : 0;
+    // A lesser background helps to order the hits, but makes none of them relevant.
+    const counted = !isName && word.weight === 1;
+    if (counted) whole += rarity;
+    const bit = counted && holders > 0 && rarities.length < 32 ? 1 << (rarities.push(rarity) - 1) : 0;
     if (identifier.test(word.word)) identifiers |= bit;
     scopes.forEach((buffers, i) => {
       const count = counts[i] as number;
@@ -55,14 +59,13 @@ export function shareOf(held: number, shares: number[]): number {
 /** Notes the word's frequency in each live entry that holds it, and returns how many do. */
 function gather(
   { index, marks, frequency, touched }: ScoreBuffers,
-  { terms, forms }: QueryWord,
+  terms: ReturnType<typeof termsOf>,
   meanLength: number,
 ): number {
   const { length } = index;
   const perTerm = lengthEffect / meanLength;
   let count = 0;
-  for (const [i, term] of terms.entries()) {
-    const form = forms[i] as number;
+  for (const { term, form } of terms) {
     const postings = index.postings.of(term);
     for (let at = 0; at < postings.length; at++) {
       const posting = postings[at] as number;

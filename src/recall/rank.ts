@@ -1,24 +1,41 @@
+import { dayMs } from "../core/time.ts";
 import { byScore, type Candidate } from "./candidate.ts";
 import { type Filter, markEntries, visibility } from "./filter.ts";
 import { scoreKeywords } from "./keywords.ts";
 import { entryOf } from "./postings.ts";
-import { type EntryKind, entryKinds } from "./record.ts";
+import { type EntryKind, entryKinds, kindBits } from "./record.ts";
 import { blankBuffers, noEntry, type ScopeIndex, type ScoreBuffers } from "./scope-index.ts";
 import { type Scales, scoreEntry } from "./score.ts";
 import type { AnalysedQuery } from "./text/analyse.ts";
+import { trait } from "./text/traits.ts";
 import { noCosine } from "./vectors/rows.ts";
-import { foreignTrust, weights } from "./weights.ts";
+import { foreignTrust, turnShare, weights } from "./weights.ts";
 
 export interface RankRequest {
   query: AnalysedQuery;
   vector: Float32Array | undefined;
   filter: Filter;
-  minSimilarity: number | undefined;
+  minSimilarity?: number;
   cosineOnly: boolean;
   /** Whether the embedder was trained on English alone. */
   englishOnly: boolean;
   now: number;
   count: number;
+  time?: AskedTime;
+  /** Only entries whose own text holds a word of the query. */
+  ownWords?: boolean;
+  /** For a context: this many of the best facts and of the nearest statements, beyond `count`. */
+  also?: { facts: number; statements: number };
+}
+
+export interface AskedTime {
+  /** Each from one moment up to another. */
+  periods: { from: number; to: number }[];
+  /** The time is what the query asks about. Only the `rest` of its words are then keywords. */
+  central: boolean;
+  rest: string[];
+  /** The facts and turns that speak of those periods, the nearest to now first. */
+  happening: { kind: "fact" | "event"; pk: number }[];
 }
 
 /** More than an int8 cosine can be off by. */
@@ -36,51 +53,109 @@ export function rankIndexes(indexes: readonly ScopeIndex[], request: RankRequest
     if (request.vector) index.vectors?.scan(request.vector, cosine);
   }
   const scales = measure(scopes, request);
-  const best = new TopScores(request.count + shortlistExtra);
   const least = (request.minSimilarity ?? noCosine) - cosineError;
-  for (const [at, buffers] of scopes.entries()) shortlist(buffers, at * 2 ** 32, scales, least, best);
-
-  const candidates = best.numbers().map((number): Candidate => {
-    const [at, entry] = [Math.floor(number / 2 ** 32), number % 2 ** 32];
-    const buffers = scopes[at] as ScoreBuffers;
-    const { score, parts, coverage, slope } = scoreEntry(buffers, entry, scales);
+  const top = (count: number, fill: (buffers: ScoreBuffers, firstNumber: number, best: TopScores) => void) => {
+    const best = new TopScores(count);
+    for (const [at, buffers] of scopes.entries()) fill(buffers, at * 2 ** 32, best);
+    return best.numbers();
+  };
+  const scored = (number: number) => {
+    const [scope, entry] = [Math.floor(number / 2 ** 32), number % 2 ** 32];
+    const buffers = scopes[scope] as ScoreBuffers;
     return {
-      scope: at,
+      number,
+      scope,
+      entry,
+      buffers,
       entryPk: buffers.index.entryPk[entry] as number,
-      kind: entryKinds[31 - Math.clz32(buffers.index.kindBit[entry] as number)] as EntryKind,
-      pk: buffers.index.sourcePk[entry] as number,
+      ...scoreEntry(buffers, entry, scales),
+    };
+  };
+  const { count, also, vector } = request;
+  const shortlisted = top(count + shortlistExtra, (buffers, first, best) =>
+    shortlist(buffers, first, scales, least, best),
+  );
+  const ranked = shortlisted.map(scored).sort(byScore).slice(0, count);
+  if (also) {
+    const more = new Set([
+      ...top(also.facts, (buffers, first, best) => shortlist(buffers, first, scales, least, best, kindBits.fact)),
+      ...(vector
+        ? top(also.statements, (buffers, first, best) => nearestStatements(buffers, first, vector, best))
+        : []),
+    ]);
+    for (const { number } of ranked) more.delete(number);
+    ranked.push(...Array.from(more, scored).sort(byScore));
+  }
+  return ranked.map(({ scope, entry, buffers, entryPk, score, parts, coverage, slope }): Candidate => {
+    const { index, cosine, statement, date } = buffers;
+    const kind = entryKinds[31 - Math.clz32(index.kindBit[entry] as number)] as EntryKind;
+    const length = index.length[entry] as number;
+    const nearest = also && vector ? (statement[entry] as number) : noCosine;
+    const statements = (nearest !== noCosine && vector && index.statements?.cosinesOf(vector, entry)) || [];
+    return {
+      scope,
+      entryPk,
+      kind,
+      pk: index.sourcePk[entry] as number,
       score,
       parts,
       coverage,
-      similarity: buffers.cosine[entry] === noCosine ? undefined : buffers.cosine[entry],
+      similarity: cosine[entry] === noCosine ? undefined : cosine[entry],
       slope,
-      among: scales.vectors,
+      leastSimilarity: leastSimilarity(kind, scales),
+      timely: (date[entry] as number) >= weights.askedTime,
+      length,
+      windows: ((kind === "summary" || length > 60) && vector && index.vectors?.cosinesOf(vector, entry)) || [],
+      statements: statements.length === 0 && nearest !== noCosine ? [nearest] : statements,
     };
   });
-  return candidates.sort(byScore).slice(0, request.count);
+}
+
+/**
+ * The cosine that an unrelated query reaches by chance grows with the number of texts, of which few are memories. It
+ * also grows when all texts are alike, by a shared header or by an embedder whose cosines are all high.
+ */
+function leastSimilarity(kind: EntryKind, { vectors, meanCosine, foreign }: Scales): number {
+  if (foreign) return Number.POSITIVE_INFINITY;
+  const byNumber = Math.min(0.19 + 0.023 * Math.log(vectors), kind === "event" || kind === "document" ? 0.38 : 0.29);
+  return Math.max(0.25, byNumber, vectors < 20 || meanCosine < 0.5 ? 0 : meanCosine + 0.2 * (1 - meanCosine));
 }
 
 /** Fills the keyword and date buffers, and finds what scores are measured against. */
-function measure(scopes: ScoreBuffers[], { query, cosineOnly, englishOnly }: RankRequest): Scales {
+function measure(scopes: ScoreBuffers[], { query, cosineOnly, englishOnly, time, ownWords, now }: RankRequest): Scales {
   const speakers = query.words.map(
-    ({ speaker }) => new Set(scopes.flatMap(({ index }) => index.speakersWith(speaker))),
+    ({ speaker, weight }) => new Set(weight < 1 ? [] : scopes.flatMap(({ index }) => index.speakersWith(speaker))),
   );
   const names = query.words.filter((_, i) => speakers[i]?.size);
   const named = new Set(speakers.flatMap((each) => [...each]));
-  const words = cosineOnly ? [] : query.words;
-  const { shares, identifiers } = scoreKeywords(scopes, words, names.length < query.words.length ? names : []);
-  for (const buffers of cosineOnly ? [] : scopes) markDates(buffers, query);
+  const words = cosineOnly ? [] : query.words.filter(({ word }) => !time?.central || time.rest.includes(word));
+  const { shares, identifiers } = scoreKeywords(
+    scopes,
+    words,
+    ownWords ? words : names.length < query.words.length ? names : [],
+  );
+  for (const buffers of cosineOnly || ownWords ? [] : scopes) markDates(buffers, query);
+  const marks = (asked: AskedTime) => scopes.map((buffers) => markPeriods(buffers, asked)).includes(true);
+  if (time && !marks(time) && time.central) {
+    // People miscount days, so an empty day that is not just past gives way to those beside it.
+    const periods = time.periods.flatMap(({ from, to }) =>
+      to < now - 2 * dayMs ? { from: from - dayMs, to: to + dayMs } : [],
+    );
+    marks({ ...time, periods });
+  }
 
   const totals = { topKeyword: 0, top: noCosine, least: 1, sum: 0, count: 0 };
   for (const buffers of scopes) addTotals(buffers, totals);
   const mean = totals.count > 0 ? totals.sum / totals.count : 0;
-  const trust = englishOnly && !query.english ? foreignTrust : 1;
+  const foreign = englishOnly && !query.english;
+  const trust = foreign ? foreignTrust : 1;
   return {
     cosineOnly,
     shares,
     identifiers,
     known: shares.reduce((sum, share) => sum + share, 0),
     vectors: totals.count,
+    foreign,
     perKeyword: totals.topKeyword > 0 ? 1 / totals.topKeyword : 0,
     perCosine: totals.count > 0 ? trust / cosineRange(totals.least, mean, totals.top) : 0,
     leastCosine: totals.least,
@@ -108,6 +183,24 @@ function markDates({ index: { postings }, date }: ScoreBuffers, query: AnalysedQ
       date[entry] = (date[entry] as number) + weights[unit];
     }
   }
+}
+
+/** Returns whether any entry lies in the periods. */
+function markPeriods({ index, date }: ScoreBuffers, { periods, central, happening }: AskedTime): boolean {
+  let any = false;
+  const places = new Map(happening.map(({ kind, pk }, i) => [kind === "fact" ? pk : -pk, i]));
+  const extra = central ? weights.askedTime : 0;
+  for (let entry = 1; entry < index.size; entry++) {
+    const [kind, time] = [index.kindBit[entry], index.time[entry] as number];
+    const sign = kind === kindBits.fact ? 1 : kind === kindBits.event ? -1 : 0;
+    const place = places.size > 0 ? places.get(sign * (index.sourcePk[entry] as number)) : undefined;
+    let points = place === undefined ? 0 : extra + weights.happensThen * (1 + 1 / (1 + place));
+    for (const { from, to } of periods)
+      if (time >= from && time < to && kind !== kindBits.document) points ||= extra + weights.saidThen;
+    date[entry] = (date[entry] as number) + points;
+    any ||= points > 0 && kind !== 0;
+  }
+  return any;
 }
 
 function addTotals(
@@ -138,9 +231,10 @@ function shortlist(
   scales: Scales,
   leastCosine: number,
   best: TopScores,
+  kinds = -1,
 ): void {
   const { marks, keyword, cosine, date } = buffers;
-  const { substance, speaker } = buffers.index;
+  const { substance, speaker, kindBit } = buffers.index;
   const { meanCosine, speaker: named, substance: perSubstance } = scales;
   const perKeyword = (weights.keyword + weights.wordsAround) * scales.perKeyword;
   const perCosine = (weights.meaning + weights.meaningAround / 2) * scales.perCosine;
@@ -148,6 +242,7 @@ function shortlist(
   const otherSpeaker = named === 0 ? 0 : weights.speaker;
   let floor = best.floor;
   for (let entry = marks.length - 1; entry > noEntry; entry--) {
+    if (((kindBit[entry] as number) & kinds) === 0) continue;
     const own = cosine[entry] as number;
     const lexical = (keyword[entry] as number) * perKeyword + (date[entry] as number);
     let score =
@@ -158,6 +253,19 @@ function shortlist(
     if (score <= floor) continue;
     best.add(firstNumber + entry, score);
     floor = best.floor;
+  }
+}
+
+/** Finds the turns with the nearest statements, and the facts with the nearest cues. */
+function nearestStatements(buffers: ScoreBuffers, firstNumber: number, vector: Float32Array, best: TopScores): void {
+  const { index, marks, cosine, statement } = buffers;
+  index.statements?.scan(vector, statement.fill(noCosine));
+  for (let entry = marks.length - 1; entry > noEntry; entry--) {
+    const whole = cosine[entry] as number;
+    // A turn of one statement has no second vector for it.
+    if (statement[entry] === noCosine && (index.traits[entry] as number) & trait.states) statement[entry] = whole;
+    const score = (statement[entry] as number) + turnShare * whole;
+    if (score > best.floor && score > 0 && marks[entry] === visibility.eligible) best.add(firstNumber + entry, score);
   }
 }
 

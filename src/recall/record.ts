@@ -8,6 +8,7 @@ import { wordsOf } from "./text/words.ts";
 /** Records hold a kind's place in this list, so new ones go at the end. */
 export const entryKinds = ["event", "fact", "profile", "entity", "procedure", "summary", "document", "item"] as const;
 export type EntryKind = (typeof entryKinds)[number];
+export const kindBits = Object.fromEntries(entryKinds.map((kind, i) => [kind, 1 << i])) as Record<EntryKind, number>;
 
 /** Something to be found, whatever table it lives in. */
 export interface Entry {

@@ -1,7 +1,8 @@
 import { withRoom } from "./arrays.ts";
 import { entryOf, Postings } from "./postings.ts";
-import { field } from "./record.ts";
-import { countMask } from "./text/analyse.ts";
+import { field, kindBits } from "./record.ts";
+import { countMask, languageBit } from "./text/analyse.ts";
+import { trait } from "./text/traits.ts";
 import type { Arena } from "./vectors/arena.ts";
 import { VectorRows } from "./vectors/rows.ts";
 import { substanceOf } from "./weights.ts";
@@ -16,7 +17,12 @@ const fixedBytes = 4000;
 /** One scope's entries in memory, a column for each thing that ranking reads. Entries are numbered in the order they were added. */
 export class ScopeIndex {
   readonly postings = new Postings();
+  /** A row for each window of each text. */
   readonly vectors: VectorRows | undefined;
+  /** A row for each of a user's statements, and for a fact's cues. */
+  readonly statements: VectorRows | undefined;
+  /** A bit for each language that some entry is in. */
+  languages = 0;
   /** By entry, for entries that came with their cosines instead of vectors. */
   givenCosines: number[] | undefined;
   /** The next entry's number. Removed entries keep theirs. */
@@ -51,6 +57,7 @@ export class ScopeIndex {
 
   constructor(arena: Arena | undefined) {
     this.vectors = arena && new VectorRows(arena);
+    this.statements = arena && new VectorRows(arena);
   }
 
   get entries(): number {
@@ -59,7 +66,7 @@ export class ScopeIndex {
 
   get bytes(): number {
     const columns = this.kindBit.length * bytesPerEntry + this.#threads.size * bytesPerThread;
-    return fixedBytes + columns + this.postings.bytes + (this.vectors?.bytes ?? 0);
+    return fixedBytes + columns + this.postings.bytes + (this.vectors?.bytes ?? 0) + (this.statements?.bytes ?? 0);
   }
 
   /** Adds the record that starts at `at`, in place of the entry's earlier one. Returns its number. */
@@ -75,7 +82,10 @@ export class ScopeIndex {
     this.expiresAt[entry] = records.getFloat64(at + field.expiresAt, true);
     this.firstExpiry = Math.min(this.firstExpiry, this.expiresAt[entry]);
     this.speaker[entry] = records.getInt32(at + field.speaker, true);
-    this.traits[entry] = records.getUint8(at + field.traits);
+    const generated = records.getUint8(at + field.generated) === 1;
+    const isOwnTurn = this.kindBit[entry] === kindBits.event && !generated;
+    this.traits[entry] = records.getUint8(at + field.traits) & (isOwnTurn ? 0xff : ~trait.states);
+    this.languages |= languageBit(records.getUint32(at + field.analyser, true));
     this.weight[entry] = records.getFloat32(at + field.weight, true);
     this.length[entry] = this.#addPostings(entry, records, at);
     this.totalLength += this.length[entry];
@@ -83,13 +93,27 @@ export class ScopeIndex {
     this.#position[entry] = records.getUint32(at + field.position, true);
     this.substance[entry] = substanceOf({
       inConversation: this.#thread[entry] !== 0,
-      generated: records.getUint8(at + field.generated) === 1,
+      generated,
       hasSpeaker: this.speaker[entry] !== 0,
       words: records.getUint32(at + field.words, true),
       traits: this.traits[entry],
     });
     this.#link(entry);
     return entry;
+  }
+
+  /** Adds the entry's stored vectors, which lie between two offsets. */
+  addVectors(entry: number, codes: DataView, start: number, end: number): void {
+    if (!this.vectors) return;
+    for (let at = start; at < end; at += 4 + this.vectors.arena.dimensions) {
+      (codes.getFloat32(at, true) < 0 ? this.statements : this.vectors)?.add(entry, codes, at);
+    }
+  }
+
+  /** Gives its vectors' memory back to the arena. */
+  release(): void {
+    this.vectors?.release();
+    this.statements?.release();
   }
 
   remove(entryPk: number): void {
@@ -185,6 +209,8 @@ export interface ScoreBuffers {
   /** A bit for each of the query's words that the entry itself holds. */
   held: Int32Array;
   cosine: Float32Array;
+  /** The cosine of its nearest statement. Only a context fills this. */
+  statement: Float32Array;
   /** What it gains from the dates that the query names. */
   date: Float32Array;
   /** One word's frequency while it is scored, and the entries where that is not zero. */
@@ -194,7 +220,7 @@ export interface ScoreBuffers {
 
 // Ranking never awaits, so one buffer serves every search, and none allocates by the size of its scope.
 let buffer = new Uint8Array(0);
-const bufferBytesPerEntry = 28;
+const bufferBytesPerEntry = 32;
 
 /** Zeroed buffers for each index, valid until the next call. */
 export function blankBuffers(indexes: readonly ScopeIndex[]): ScoreBuffers[] {
@@ -212,6 +238,7 @@ export function blankBuffers(indexes: readonly ScopeIndex[]): ScoreBuffers[] {
       keyword: column<Float32Array>(Float32Array),
       held: column<Int32Array>(Int32Array),
       cosine: column<Float32Array>(Float32Array),
+      statement: column<Float32Array>(Float32Array),
       date: column<Float32Array>(Float32Array),
       frequency: column<Float32Array>(Float32Array),
       touched: column<Int32Array>(Int32Array),

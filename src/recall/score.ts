@@ -11,6 +11,8 @@ export interface Scales extends Bits {
   /** The share of the query that occurs anywhere. */
   known: number;
   vectors: number;
+  /** The embedder does not know the query's language. */
+  foreign: boolean;
   perKeyword: number;
   perCosine: number;
   leastCosine: number;

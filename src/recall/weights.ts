@@ -23,9 +23,17 @@ export const weights = {
   year: 0.06,
   month: 0.3,
   day: 0.18,
+  /** For being said, or happening, in a time that the query mentions. These three are set by reason. */
+  saidThen: 0.12,
+  happensThen: 0.4,
+  /** On top of those when that time is what the query asks about. It outweighs all the rest. */
+  askedTime: 2,
   /** For a turn that tells when, if the query asks when. */
   when: 0.12,
 } as const;
+
+/** How much a turn's own cosine adds to that of its nearest statement. */
+export const turnShare = 0.3;
 
 /** How much of its weight a cosine keeps when the embedder does not know the query's language. */
 export const foreignTrust = 0.4;

@@ -139,6 +139,36 @@ eachStore(
       expect(await scope.search("hiking", { metadata: { trip: 1 } })).toHaveLength(1);
     });
 
+    it("gives the entries of an older release their statements and terms, unasked", async () => {
+      const store = fresh();
+      const turn = "Thanks. I keep bees on the roof. Any tips?";
+      await (await store.open()).scope(ana).record([turn, "Я купил собаку"]);
+      const { db } = (await engineOn(store)).store;
+      const read = () =>
+        db
+          .selectFrom("search_entries")
+          .innerJoin("search_codes", "entry_pk", "pk")
+          .select(["pk", "record", "codes"])
+          .orderBy("pk")
+          .execute();
+      const current = await read();
+      for (const { pk, record, codes } of await read()) {
+        viewOf(record).setUint32(field.analyser, 1, true);
+        await db.updateTable("search_entries").set({ record }).where("pk", "=", pk).execute();
+        await db
+          .updateTable("search_codes")
+          .set({ codes: codes.subarray(0, 260) })
+          .where("entry_pk", "=", pk)
+          .execute();
+      }
+      await db.updateTable("search_scopes").set({ outdated: 1 }).execute();
+      const memory = await store.open();
+      expect(texts(await memory.scope(ana).search("собака"))[0]).toBe("Я купил собаку");
+      await memory.settle();
+      expect(await read()).toEqual(current);
+      expect(await db.selectFrom("search_scopes").select("outdated").execute()).toEqual([{ outdated: 0 }]);
+    });
+
     it("leaves no row of an erased event", async () => {
       const store = fresh();
       const scope = (await store.open()).scope(ana);

@@ -3,6 +3,7 @@ import { Batcher } from "../../src/engine/search/embed.ts";
 import { ModelHealth } from "../../src/engine/search/model-health.ts";
 import { reembed } from "../../src/engine/search/reembed.ts";
 import { resolveEmbedder } from "../../src/models/index.ts";
+import { encodeRecord } from "../../src/recall/record.ts";
 import { openStore } from "../../src/store/open.ts";
 import { hashEmbedder } from "../../src/testing/index.ts";
 import { eachStore, gate } from "../support/stores.ts";
@@ -131,7 +132,7 @@ eachStore("the embedder", ({ fresh }) => {
 });
 
 it.each([undefined, 600_000])("embeds everything with a slow embedder whose own limit is %s ms", async (timeoutMs) => {
-  vi.useFakeTimers();
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
   onTestFinished(() => vi.useRealTimers());
   const moody = moodyEmbedder();
   const msPerText = timeoutMs ? 70_000 : 1000;
@@ -142,14 +143,35 @@ it.each([undefined, 600_000])("embeds everything with a slow embedder whose own 
     (cause) => cause,
   );
   const batcher = new Batcher({ ...resolveEmbedder(moody.embedder), timeoutMs }, health);
+  const record = encodeRecord({ kind: "document", pk: 1, text: "", time: 0 });
   const sizes = [];
   const run = async () => {
-    for await (const { embedded } of batcher.embed(filler(64).map((text, pk) => ({ pk, text }))))
+    for await (const { embedded } of batcher.embed(filler(64).map((text, pk) => ({ pk, text, record }))))
       sizes.push(embedded.length);
   };
-  await Promise.all([run(), vi.advanceTimersByTimeAsync(65 * msPerText)]);
+  let running = true;
+  const finished = run().finally(() => {
+    running = false;
+  });
+  while (running) await vi.advanceTimersByTimeAsync(msPerText);
+  await finished;
   expect(moody.documents).toEqual(filler(64));
   expect(Math.max(...sizes.slice(1))).toBeLessThanOrEqual(5);
+});
+
+eachStore("what is embedded", ({ open }) => {
+  it("is a user's turn and its statements, before an outline of each long reply", async () => {
+    const moody = moodyEmbedder();
+    const memory = await open({ embedder: moody.embedder });
+    const reply = { role: "assistant", text: filler(100).join(" ") };
+    const turn = "Thanks. I keep bees on the roof. Any tips?";
+    await memory.scope(ana).record([...Array(70).fill(reply), turn]);
+    await memory.settle();
+    expect(moody.documents.slice(0, 2)).toEqual([turn, "I keep bees on the roof."]);
+    expect(moody.documents).toHaveLength(72);
+    expect(moody.documents[2].length).toBeLessThan(reply.text.length / 5);
+    expect((await memory.scope(ana).search("p99"))[0].role).toBe("assistant");
+  });
 });
 
 eachStore("reembed", ({ fresh }) => {

@@ -21,7 +21,7 @@ it.each([1, 3, 16, 100, 384, 3072])("scans %i dimensions to within 0.01, with no
   };
   const vectors = [flat, ...Array.from({ length: 70 }, noisy)];
   const rows = new VectorRows(new Arena(dimensions));
-  for (const [entry, vector] of vectors.entries()) rows.add(entry, viewOf(encodeCodes([vector])), 0, dimensions + 4);
+  for (const [entry, vector] of vectors.entries()) rows.add(entry, viewOf(encodeCodes([vector])), 0);
   for (const query of [flat, noisy()]) {
     const cosines = new Float32Array(vectors.length).fill(noCosine);
     rows.scan(query, cosines);
@@ -36,10 +36,10 @@ it("writes the same record as the stores already hold, or the analyser's version
   const records = texts.map((text) => Buffer.from(encodeRecord({ ...entry, text })).toString("base64"));
   expect(records).toMatchInlineSnapshot(`
     [
-      "AQAAAAYAAAADAAAABQAAAAAAAAAAABxAAAAAopQabUIAAAAAAADwf6gdsLgqlR1DAgAAAEchrmMAAIA/AAADjqd2wILj3eiCMGLtiYQdQfJSqu/eVN7vjQKaXd8iZ4whCUE=",
-      "AQAAAAUAAAACAAAABQAAAAAAAAAAABxAAAAAopQabUIAAAAAAADwf6gdsLgqlR1DAgAAAEchrmMAAIA/AAAQjqd2wILj3eiCMGLtiYQdQfJSqu9r0daF15KdixGB",
-      "AQAAAAMAAAACAAAABQAAAAAAAAAAABxAAAAAopQabUIAAAAAAADwf6gdsLgqlR1DAgAAAEchrmMAAIA/AAACjqd2wILj3eiCMGLtiYQdQfJSqu8QFrIXp6vtuQkR",
-      "AQAAAAUAAAAFAAAABQAAAAAAAAAAABxAAAAAopQabUIAAAAAAADwf6gdsLgqlR1DAgAAAEchrmMAAIA/AAAAjqd2wILj3eiCMGLtiYQdQfJSqu+9zPwqEhxvCkl7LQ1aKTO91sFkUQkJCQkJ",
+      "AgAAAAYAAAADAAAABQAAAAAAAAAAABxAAAAAopQabUIAAAAAAADwf6gdsLgqlR1DAgAAAEchrmMAAIA/AAAjjqd2wILj3eiCMGLtiYQdQfJSqu/eVN7vjQKaXd8iZ4whCUE=",
+      "AgEAAAUAAAACAAAABQAAAAAAAAAAABxAAAAAopQabUIAAAAAAADwf6gdsLgqlR1DAgAAAEchrmMAAIA/AAAQjqd2wILj3eiCMGLtiYQdQfJSqu9r0daF15KdixGB",
+      "AgIAAAMAAAACAAAABQAAAAAAAAAAABxAAAAAopQabUIAAAAAAADwf6gdsLgqlR1DAgAAAEchrmMAAIA/AAAijqd2wILj3eiCMGLtiYQdQfJSqu8QFrIXp6vtuQkR",
+      "AhwAAAUAAAACAAAABQAAAAAAAAAAABxAAAAAopQabUIAAAAAAADwf6gdsLgqlR1DAgAAAEchrmMAAIA/AAAgjqd2wILj3eiCMGLtiYQdQfJSqu9q1mQN2X92gwkJ",
     ]
   `);
 });

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { openRuntime } from "../../src/api/open.ts";
-import { readCandidates } from "../../src/engine/search/found.ts";
+import { HitReader } from "../../src/engine/search/found.ts";
 import { openStore } from "../../src/store/open.ts";
 import { eachStore } from "../support/stores.ts";
 import { ana, texts } from "./support.ts";
@@ -67,7 +67,10 @@ eachStore(
       const runtime = await openRuntime({ ...store.location, model: false, embedder: false, worker: false });
       onTestFinished(() => runtime.close());
       const candidates = ["event", "fact"].flatMap((kind) => [1, 2].map((pk) => ({ kind, pk })));
-      const found = await readCandidates({ engine: runtime.engine, bank: "default", scope: ana }, candidates);
+      const found = await new HitReader({ engine: runtime.engine, bank: "default", scope: ana }).candidates(
+        candidates,
+        "",
+      );
       expect(found.map(({ hit }) => hit.text)).toEqual(["I keep bees"]);
     });
   },

@@ -47,6 +47,33 @@ eachStore("search", ({ open, fresh }) => {
     expect(hits).toHaveLength(3);
   });
 
+  it("searches every scope that has some pairs, however many, and no other", async () => {
+    const memory = await open({ embedder: false });
+    for (let i = 0; i < 70; i++)
+      await memory.scope({ tenant: "acme", user: `u${i}` }).record(i % 30 === 9 ? "The printer jams" : "The lift jams");
+    await memory.scope({ tenant: "other", user: "u9" }).record("The printer jams");
+    const hits = await memory.search("printer jams", { containing: { tenant: "acme" }, limit: 3 });
+    expect(hits.map(({ scope }) => `${scope.tenant} ${scope.user}`).sort()).toEqual([
+      "acme u39",
+      "acme u69",
+      "acme u9",
+    ]);
+    expect(await memory.search("printer", { containing: { tenant: "nobody" } })).toEqual([]);
+    await expect(memory.search("printer", {})).rejects.toThrow("containing");
+  });
+
+  it("returns only what holds a word, or only what is archived, on request", async () => {
+    const clock = manualClock();
+    const memory = await open({ clock });
+    const scope = memory.scope(ana);
+    await scope.record(["The boiler leaks", "Call a plumber"].map((text) => ({ text, session: "s" })));
+    clock.advance("181d");
+    await memory.maintain();
+    await scope.record(["New boilers", "Good"].map((text) => ({ text, session: "t" })));
+    expect(texts(await scope.search("boiler", { keywordsOnly: true }))).toEqual(["New boilers"]);
+    expect(texts(await scope.search("boiler", { keywordsOnly: true, archived: "only" }))).toEqual(["The boiler leaks"]);
+  });
+
   it("filters by time, type, session, metadata and kind before it cuts to the limit", async () => {
     const scope = (await open({ clock: manualClock("2026-06-01") })).scope(ana);
     await scope.record(Array.from({ length: 60 }, () => ({ text: "invoice", time: "2025-01-01" })));

@@ -1,33 +1,22 @@
 import { z } from "zod";
-import { eventTypeShape, roleShape } from "../../core/event.ts";
+import { eventTypeShape } from "../../core/event.ts";
 import { limits } from "../../core/limits.ts";
 import { scopeShape } from "../../core/scope.ts";
 import { jsonObjectShape, nameShape } from "../../core/shapes.ts";
-import { storable } from "../../core/text.ts";
 import { durationMs, durationShape, timeShape, type ZonedTime } from "../../core/time.ts";
-import type { ScopeRef } from "../../engine/engine.ts";
+import type { BankRef } from "../../engine/engine.ts";
 import { buildContext } from "../../engine/search/context.ts";
-import { search } from "../../engine/search/search.ts";
+import { search, searchScopes } from "../../engine/search/search.ts";
 import { redacted } from "../../engine/write/redaction.ts";
 import { collectionNameShape } from "../../knowledge/document.ts";
 import { headingsOptionShape, resolveHeadings } from "../../recall/context/headings.ts";
 import { contextResult } from "../../recall/context/lines.ts";
 import { hitKindShape, hitResult } from "../../recall/hit.ts";
-import { scopeOperation } from "../operation.ts";
+import { lastMessages, type Message, queryShape, readQuery } from "../../recall/query.ts";
+import { bankOperation, scopeOperation } from "../operation.ts";
 
 export type { Context } from "../../recall/context/lines.ts";
 export type { Hit } from "../../recall/hit.ts";
-
-const messages = z.array(z.object({ role: roleShape, text: z.string().overwrite(storable) })).max(limits.pageSize);
-const queryShape = z.union([z.string().max(limits.queryLength).overwrite(storable), messages]);
-
-function textOf(query: z.infer<typeof queryShape>): string {
-  if (typeof query === "string") return query;
-  return query
-    .slice(-3)
-    .map(({ text }) => text.slice(-2000).toWellFormed())
-    .join("\n");
-}
 
 const sharedFields = {
   /** Other scopes of the bank to read as well. All share one ranking. */
@@ -45,7 +34,11 @@ const sharedFields = {
 };
 
 const searchInput = z.strictObject({
-  query: queryShape.refine((query) => textOf(query).trim() !== "", "must not be empty"),
+  /** A text, or the conversation so far as a list of `{ role, text }`. */
+  query: queryShape.refine(
+    (query) => (typeof query === "string" ? [{ text: query }] : query).some(({ text }) => text.trim()),
+    "must not be empty",
+  ),
   ...sharedFields,
   limit: z.int().min(1).max(limits.pageSize).default(10),
   /** Default: all but `profile`. */
@@ -58,20 +51,22 @@ const searchInput = z.strictObject({
   session: nameShape.optional(),
   /** Only events and memories whose metadata holds each of these values. */
   metadata: jsonObjectShape.optional(),
-  /** Also search cold storage, which is slower. */
-  archived: z.boolean().optional(),
+  /** True searches the archive too, and `"only"` nothing else. */
+  archived: z.union([z.boolean(), z.literal("only")]).optional(),
+  /** Only what holds a word of the query itself. Such a search does not keep its hits from ageing. */
+  keywordsOnly: z.boolean().optional(),
   /** Adds to each hit why it ranked where it did. */
   explain: z.boolean().optional(),
 });
 
 const contextInput = z.strictObject({
-  /** Usually the user's latest message. Empty leaves out the sections that depend on it. */
+  /** The conversation so far as a list of `{ role, text }`, or the user's latest message. Empty leaves out the sections that depend on it. */
   query: queryShape.default(""),
   ...sharedFields,
   maxTokens: z.int().min(0).max(1_000_000).default(1000),
-  /** How many of the scope's latest turns to show. */
-  recent: z.int().min(0).max(limits.pageSize).default(5),
-  /** The most relevant items to show. Default: as many as fit, up to 200. */
+  /** How many of the scope's latest turns to show. Default: up to 5, which give way to what is relevant. */
+  recent: z.int().min(0).max(limits.pageSize).optional(),
+  /** The most relevant items and other facts to show. Default: as many as fit, up to 200. */
   limit: z.int().min(0).max(limits.pageSize).optional(),
   /** `"en"`, `"id"`, `"fr"`, or your own words. */
   headings: headingsOptionShape.default("en"),
@@ -86,13 +81,27 @@ const searchedByDefault = hitKindShape.options.filter((kind) => kind !== "profil
 
 /** A query is redacted like any text, since it goes to the embedder and the reranker. */
 async function resolved(
-  { engine }: ScopeRef,
-  { query, since }: { query: z.infer<typeof queryShape>; since?: string | ZonedTime },
+  { engine }: BankRef,
+  { query, since }: { query: string | Message[]; since?: string | ZonedTime },
 ) {
+  const last = lastMessages(query);
+  const texts = await redacted(
+    engine,
+    last.map(({ text }) => text),
+  );
   return {
-    query: await redacted(engine, textOf(query)),
+    messages: last.map(({ role }, i) => ({ role, text: texts[i] ?? "" })),
     since: typeof since === "string" ? engine.clock.now() - durationMs(since) : since?.ms,
   };
+}
+
+async function searchRequest<Input extends Omit<z.output<typeof searchInput>, "alsoRead" | "collections">>(
+  ref: BankRef,
+  input: Input,
+) {
+  const { messages, since } = await resolved(ref, input);
+  const query = input.keywordsOnly ? messages.map(({ text }) => text).join("\n") : readQuery(messages);
+  return { ...input, query, since, kinds: input.kinds ?? searchedByDefault, until: input.until?.ms };
 }
 
 export const recallOperations = {
@@ -101,15 +110,26 @@ export const recallOperations = {
     access: "read",
     input: searchInput,
     output: z.array(hitResult),
-    run: async (ref, { kinds = searchedByDefault, until, ...input }) =>
-      search(ref, { ...input, ...(await resolved(ref, input)), kinds, until: until?.ms }),
+    run: async (ref, input) => search(ref, await searchRequest(ref, input)),
+  }),
+  "scopes.search": bankOperation({
+    summary: "Search every scope that has these keys and values. Each hit names its scope.",
+    access: "read",
+    input: searchInput.omit({ alsoRead: true, collections: true }).extend({ containing: scopeShape }),
+    output: z.array(hitResult),
+    run: async (ref, { containing, ...input }) =>
+      searchScopes(ref, containing, { ...(await searchRequest(ref, input)), collections: [] }),
   }),
   context: scopeOperation({
-    summary: "Build the block for the next prompt: profile, relevant memories and recent history, within a budget.",
+    summary:
+      "Build what the next prompt needs, within a budget: standing facts and profile, then memories and recent history.",
     access: "read",
     input: contextInput,
     output: contextResult,
-    run: async (ref, { headings, ...input }) =>
-      buildContext(ref, { ...input, ...(await resolved(ref, input)), headings: resolveHeadings(headings) }),
+    async run(ref, { headings, ...input }) {
+      const { messages, since } = await resolved(ref, input);
+      const inPrompt = typeof input.query === "string" ? [] : [...input.query, ...messages].map(({ text }) => text);
+      return buildContext(ref, { ...input, messages, inPrompt, since, headings: resolveHeadings(headings) });
+    },
   }),
 };

@@ -2,7 +2,7 @@ import { type JsonObject, present } from "../../core/json.ts";
 import { unique } from "../../core/lists.ts";
 import { formatTime } from "../../core/time.ts";
 import type { FindPassages, PassageQuery } from "../../knowledge/backend.ts";
-import type { Candidate } from "../../recall/candidate.ts";
+import type { Candidate, Ranked } from "../../recall/candidate.ts";
 import type { Hit } from "../../recall/hit.ts";
 import type { Entry } from "../../recall/record.ts";
 import { analyseQuery } from "../../recall/text/analyse.ts";
@@ -13,7 +13,6 @@ import type { BankRef, Engine } from "../engine.ts";
 import { embedderMismatch, type Outside, outsideOf, requireCollection } from "../knowledge/collections.ts";
 import { chunkEntry } from "../knowledge/indexing.ts";
 import { redacted } from "../write/redaction.ts";
-import type { Ranked } from "./found.ts";
 
 /** What chosen collections bring to one ranking. */
 export interface Sources {

@@ -1,144 +1,199 @@
-import { plainText } from "../../core/json.ts";
-import { groupBy } from "../../core/lists.ts";
-import { selfEntity } from "../../core/memory.ts";
-import { type Scope, scopeKey } from "../../core/scope.ts";
-import { comparable } from "../../core/text.ts";
+import type { Scope } from "../../core/scope.ts";
+import { formatTime } from "../../core/time.ts";
+import type { Ranked } from "../../recall/candidate.ts";
 import type { Headings } from "../../recall/context/headings.ts";
-import { type Context, type Line, lineOfHit } from "../../recall/context/lines.ts";
-import { relevantOnly, withoutRepeats } from "../../recall/context/select.ts";
-import { findScope } from "../../store/scopes.ts";
-import { readQuotes, readRecentEvents } from "../../store/search/found.ts";
+import type { Context } from "../../recall/context/lines.ts";
+import { gist, isConvincing, relevantOnly, selectLines } from "../../recall/context/select.ts";
+import type { Found } from "../../recall/hit.ts";
+import { asksAboutThePast, hasSubject, type Message, readQuery, shownText } from "../../recall/query.ts";
+import { type FoundEvent, hasArchived, readFacts, readRecentEvents } from "../../store/search/found.ts";
+import type { Store } from "../../store/store.ts";
 import type { ScopeRef } from "../engine.ts";
-import { entitiesIn } from "../kinds/entity.ts";
-import { readProfiles } from "../kinds/profile.ts";
-import { type Found, foundEvent, noteRecalled, type Ranked } from "./found.ts";
-import { distinctScopes, findRanked } from "./search.ts";
+import { utcOffsetOf } from "./asked-time.ts";
+import { type HitReader, noteRecalled } from "./found.ts";
+import { findRanked, type Prepared, prepare, readersOf } from "./search.ts";
+import { entityLines, profileLines, relatedEntities } from "./subjects.ts";
 
 export interface ContextRequest {
-  query: string;
+  /** The last few messages, which make the query. */
+  messages: Message[];
+  /** The texts that the prompt already holds. They are not shown again. */
+  inPrompt: string[];
   alsoRead: Scope[];
   collections: string[];
   maxTokens: number;
-  recent: number;
+  recent?: number;
   headings: Headings;
   limit?: number;
-  /** Limits the relevant section. */
+  /** Limits what is relevant. */
   since?: number;
   minSimilarity?: number;
   excludeSession?: string;
   rerank?: boolean;
 }
 
-/** A short line is about this long, so more candidates than the budget over this would not fit. */
-const tokensPerLine = 25;
-const mostRelevant = 200;
-const mostProcedures = 3;
+/** How many tokens the shortest lines take, so that no more are read than could fit. */
+const tokensPer = { hit: 40, statement: 18, fact: 10 };
+const mostLines = 200;
+const defaultRecent = 5;
+/** An archive of up to this many entries costs little, and is always read. */
+const smallArchive = 5000;
 
 export async function buildContext(ref: ScopeRef, request: ContextRequest): Promise<Context> {
-  const { query, maxTokens, headings } = request;
-  const limit = request.limit ?? Math.min(mostRelevant, Math.ceil(maxTokens / tokensPerLine));
-  const refs = distinctScopes([ref.scope, ...request.alsoRead]).map((scope) => ({ ...ref, scope }));
-  const [profile, entities, recent, found] = await Promise.all([
-    Promise.all(refs.map(profileLines)).then((lines) => reconciled(lines.flat())),
-    Promise.all(refs.map((each) => entityLines(each, query))).then((lines) => lines.flat()),
-    recentEvents(ref, request),
-    relevantHits(ref, request, limit),
+  const { store, clock } = ref.engine;
+  const { maxTokens, headings, limit = mostLines } = request;
+  const readers = readersOf(ref, request.alsoRead);
+  const inPrompt = new Set(request.inPrompt.map((text) => gist({ text: shownText(text) })));
+  const isInPrompt = (text: string) => inPrompt.size > 0 && inPrompt.has(gist({ text }));
+
+  const own = readers[0] as HitReader;
+  const latest = await latestTurns(store, own, request, isInPrompt);
+  const utcOffset = utcOffsetOf(latest.read);
+  const query = readQuery(
+    request.messages,
+    latest.read.flatMap(({ role, text }) => (role === "user" ? text : [])),
+  );
+  const factsOf = (standing: boolean, count: number) =>
+    Promise.all(
+      readers.map(async (reader) =>
+        (await readFacts(store, reader.named, standing, count)).map((row) => reader.memory(row)),
+      ),
+    );
+  const [profile, standing, newest, recent, prepared] = await Promise.all([
+    profileLines(ref, readers),
+    factsOf(true, mostLines),
+    factsOf(false, request.minSimilarity === undefined ? fitting(request, "fact") : 0),
+    own.events(latest.shown),
+    limit > 0 && hasSubject(query) ? prepare(ref, { ...request, query }, { readers, utcOffset }) : undefined,
   ]);
 
   // An agent often records a message and then asks with it, which shows nothing about what is relevant.
-  const isQuery = ({ pk, hit }: Found) =>
-    hit.kind === "event" && recent.some((turn) => turn.pk === pk) && comparable(hit.text) === comparable(query);
-  const ranked = request.minSimilarity === undefined ? relevantOnly(found.filter((each) => !isQuery(each))) : found;
-  const listed = (hit: Found["hit"]) =>
-    hit.kind === "entity" &&
-    entities.some(({ item }) => item.id === hit.subject && scopeKey(item.scope) === scopeKey(hit.scope));
-  const procedures = ranked.filter(({ hit }) => hit.kind === "procedure").slice(0, mostProcedures);
-  const others = ranked.filter(({ hit }) => hit.kind !== "procedure" && !listed(hit));
-  const relevant = withoutRepeats(others, recent, limit);
+  const asked = new Set(request.messages.map(({ text }) => gist({ text })));
+  const isQuery = ({ pk, hit: { kind, text } }: Found) =>
+    kind === "event" && (isInPrompt(text) || (latest.read.some((turn) => turn.pk === pk) && asked.has(gist({ text }))));
+  const found = prepared ? await findHits(ref, request, prepared, isQuery) : [];
+  const past = asksAboutThePast(query.text);
+  const relevant = await withCorrections(
+    request.minSimilarity === undefined ? relevantOnly(found) : found,
+    readers,
+    request,
+  );
 
-  const sources = new Map<Line, Found>();
-  const linesOf = (list: (Found | Ranked)[]) =>
-    list.map((each) => {
-      const line = lineOfHit(each, headings, "candidate" in each ? each.candidate.focus : undefined);
-      sources.set(line, each);
-      return line;
-    });
-  const sections = {
-    profile,
-    entities,
-    procedures: linesOf(procedures),
-    documents: linesOf(relevant.filter(({ hit }) => hit.kind === "document")),
-    relevant: linesOf(relevant.filter(({ hit }) => hit.kind !== "document")),
-    recent: linesOf(recent),
+  const entities = await relatedEntities(ref, readers, query, relevant.filter(isConvincing));
+  const names = entities.flatMap(({ names }) => names);
+  const isRelated = ({ hit }: Found) => Number(names.some((name) => hit.text.includes(name)));
+  const facts = [
+    ...found.filter(({ hit }) => hit.kind === "fact"),
+    ...(prepared && names.length > 0 ? await factsAbout(ref, request, prepared, names) : []),
+    ...newest.flat().filter(({ hit }) => Date.parse(hit.time) >= (request.since ?? Number.NEGATIVE_INFINITY)),
+  ].sort((a, b) => isRelated(b) - isRelated(a));
+  const { lines, isShown } = entityLines(entities, [...standing.flat(), ...facts]);
+
+  const wording = { headings, utcOffset, today: formatTime(clock.now(), utcOffset).slice(0, 10) };
+  const material = {
+    relevant: relevant.filter((each) => !isShown(each)),
+    standing: standing.flat(),
+    facts,
+    recent,
+    limit,
+    past,
+    maxTokens,
   };
+  const queues = { ...selectLines(material, wording), profile, entities: lines };
   // The tokenizer is slow to load, and most commands never need it.
   const { pack } = await import("../../recall/context/pack.ts");
-  const { context, shown } = pack(sections, { query, maxTokens, headings });
-  // Being recent is not being recalled, or the last turns of an idle scope would never be archived.
-  const recalled = new Set<Found>([...procedures, ...relevant]);
+  const recentShare = request.recent === undefined ? 0.11 : 0.3;
+  const { context, shown } = pack(queues, { ...wording, query: query.text, maxTokens, recentShare });
+  // Being recent or filling room is not being recalled, or an idle scope would never be archived.
+  const recalled = new Set([...queues.known, ...queues.turns, ...queues.procedures]);
   noteRecalled(
     ref.engine,
-    shown.flatMap((line) => sources.get(line) ?? []).filter((each) => recalled.has(each)),
+    shown.flatMap((line) => (recalled.has(line) && line.found) || []),
   );
   return context;
 }
 
-async function relevantHits(ref: ScopeRef, request: ContextRequest, limit: number): Promise<Ranked[]> {
-  if (limit === 0 || !request.query.trim()) return [];
-  return findRanked(ref, {
-    ...request,
-    limit: limit + request.recent,
-    kinds: ["event", "fact", "entity", "procedure", "summary", "document"],
-    excludeRole: "system",
+function fitting({ maxTokens, limit = mostLines }: ContextRequest, line: keyof typeof tokensPer): number {
+  return Math.min(limit, Math.ceil(maxTokens / tokensPer[line]));
+}
+
+/** The scope's own newest turns, newest first: all that were read, and those to show. Tool calls only make up the number. */
+async function latestTurns(
+  store: Store,
+  { named }: HitReader,
+  request: ContextRequest,
+  isInPrompt: (text: string) => boolean,
+) {
+  const { recent = defaultRecent, excludeSession } = request;
+  const isShown = ({ text }: FoundEvent) => shownText(text).trim() !== "" && !isInPrompt(shownText(text));
+  const limit = Math.max(recent, defaultRecent) + Math.min(request.inPrompt.length, mostLines) + 2;
+  let read = await readRecentEvents(store, named, { limit, excludeSession });
+  let shown = read.filter(isShown);
+  if (shown.length < recent) {
+    // Some may hold nothing but a recalled block.
+    read = await readRecentEvents(store, named, { limit: limit + recent + 10, excludeSession, roles: "all" });
+    const others = read.filter((turn) => isShown(turn) && !shown.some(({ pk }) => pk === turn.pk));
+    shown = [...shown, ...others].slice(0, recent).sort((a, b) => b.time - a.time || b.sequence - a.sequence);
+  }
+  return { read, shown: shown.slice(0, recent) };
+}
+
+/** A large archive is read when a summary is among the best hits, when a time is asked about, or when nothing active answers. */
+async function findHits(
+  ref: ScopeRef,
+  request: ContextRequest,
+  prepared: Prepared,
+  isQuery: (found: Found) => boolean,
+): Promise<Ranked[]> {
+  const archives = async (moreThan: number) =>
+    (await Promise.all(prepared.readers.map(({ named }) => hasArchived(ref.engine.store, named, moreThan)))).includes(
+      true,
+    );
+  const rank = async (archived: boolean) => {
+    const search = {
+      ...request,
+      query: prepared.query,
+      limit:
+        Math.max(fitting(request, "hit"), Math.min(request.limit ?? 0, mostLines)) +
+        Math.min(request.inPrompt.length, 10) +
+        3,
+      also: { facts: fitting(request, "fact"), statements: fitting(request, "statement") },
+      kinds: ["event", "fact", "entity", "procedure", "summary", "document"] as const,
+      excludeRole: "system" as const,
+      archived,
+    };
+    return (await findRanked(ref, search, prepared)).filter((each) => !isQuery(each));
+  };
+  const archived = await archives(0);
+  if (!archived || prepared.time?.central || !(await archives(smallArchive))) return rank(archived);
+  const active = await rank(false);
+  const best = active.slice(0, 5).filter(isConvincing);
+  const answered = best.some(({ candidate: { coverage, similarity = 0 } }) => coverage >= 0.7 || similarity >= 0.6);
+  return answered && !best.some(({ hit }) => hit.kind === "summary") ? active : rank(true);
+}
+
+/** Puts beside an outdated hit the turn that said otherwise, which may share no word with the query. */
+async function withCorrections(
+  relevant: Ranked[],
+  readers: HitReader[],
+  { excludeSession, inPrompt }: ContextRequest,
+): Promise<Ranked[]> {
+  const outdated = relevant.filter((each) => each.stale && isConvincing(each)).slice(0, 5);
+  const pks = outdated.flatMap(({ stale }) => stale?.correctedBy ?? []);
+  if (pks.length === 0) return relevant;
+  const turns = (await Promise.all(readers.map((reader) => reader.eventsByPk(pks)))).flat();
+  const corrections = turns.flatMap((turn) => {
+    const { candidate } = outdated.find(({ stale }) => stale?.correctedBy.includes(turn.pk)) as Ranked;
+    const held =
+      (excludeSession !== undefined && turn.hit.session === excludeSession) || inPrompt.includes(turn.hit.text);
+    return held ? [] : { ...turn, candidate: { ...candidate, statements: [], windows: [] } };
   });
+  return [...corrections, ...relevant.filter(({ pk, hit }) => hit.kind !== "event" || !pks.includes(pk))];
 }
 
-/** The scope's own newest turns, newest first. */
-async function recentEvents(ref: ScopeRef, { recent, excludeSession }: ContextRequest): Promise<Found[]> {
-  const { store, clock } = ref.engine;
-  const scope = recent > 0 ? await findScope(store.db, { bank: ref.bank, key: scopeKey(ref.scope) }) : undefined;
-  if (!scope) return [];
-  // Some may hold nothing but a recalled block.
-  const query = { scopePk: scope.pk, limit: 2 * recent + 10, now: clock.now(), excludeSession };
-  const rows = (await readRecentEvents(store.db, query)).filter((row) => foundEvent(row, ref.scope).hit.text.trim());
-  const kept = rows.slice(0, recent);
-  const quotes = groupBy(
-    await readQuotes(
-      store,
-      kept.map(({ pk }) => pk),
-    ),
-    (quote) => quote.eventPk,
-  );
-  return kept.map((row) => foundEvent(row, ref.scope, quotes.get(row.pk)));
-}
-
-async function profileLines(ref: ScopeRef): Promise<Line[]> {
-  const profiles = Object.entries(await readProfiles(ref)).filter(([, fields]) => Object.keys(fields).length > 0);
-  return profiles.flatMap(([id, fields]) =>
-    Object.entries(fields).map(([field, value]) => ({
-      key: JSON.stringify([scopeKey(ref.scope), id, field]),
-      label: profiles.length > 1 ? `${id}.${field}:` : `${field}:`,
-      item: { kind: "profile" as const, id, field, scope: ref.scope, text: plainText(value) },
-    })),
-  );
-}
-
-/** A field on which scopes agree is shown once. Where they differ, each line says whose it is. */
-function reconciled(lines: Line[]): Line[] {
-  return [...groupBy(lines, ({ item }) => JSON.stringify([item.id, item.field])).values()].flatMap((versions) => {
-    if (versions.every(({ item }) => item.text === versions[0]?.item.text)) return versions.slice(0, 1);
-    return versions.map((line) => {
-      const owner = Object.entries(line.item.scope).map((pair) => pair.join("="));
-      return { ...line, label: `[${owner.join(", ")}] ${line.label}` };
-    });
-  });
-}
-
-async function entityLines(ref: ScopeRef, query: string): Promise<Line[]> {
-  const entities = (await entitiesIn(ref, query)).filter(({ attributes }) => Object.keys(attributes).length > 0);
-  return entities.map(({ id, name, aliases, attributes }) => ({
-    key: JSON.stringify([scopeKey(ref.scope), id]),
-    label: id === selfEntity || aliases.length === 0 ? `${name}:` : `${name} (${aliases.join(", ")}):`,
-    item: { kind: "entity" as const, id, scope: ref.scope, text: plainText(attributes) },
-  }));
+function factsAbout(ref: ScopeRef, request: ContextRequest, prepared: Prepared, names: string[]): Promise<Ranked[]> {
+  if (request.minSimilarity !== undefined) return Promise.resolve([]);
+  const query = { text: names.join(" ") };
+  const search = { ...request, query, limit: 10, kinds: ["fact"] as const, keywordsOnly: true, rerank: false };
+  return findRanked(ref, search, { ...prepared, query, vector: undefined, time: undefined });
 }

@@ -1,5 +1,7 @@
 import type { EmbedderRuntime } from "../../core/contracts.ts";
 import { groupBy } from "../../core/lists.ts";
+import { pauseIfBusy } from "../../core/pause.ts";
+import { passagesOf } from "../../recall/passages.ts";
 import { encodeCodes } from "../../recall/vectors/quantize.ts";
 import { lockScope } from "../../store/scopes.ts";
 import { type EmbedderRow, holdRole } from "../../store/search/embedders.ts";
@@ -35,13 +37,14 @@ export class Batcher {
 
   /** Yields the entries that each call finishes. Throws when the embedder is down. */
   async *embed(entries: WaitingEntry[]): AsyncGenerator<Batch> {
-    const cut = async (entry: WaitingEntry) => {
-      const texts = await this.#embedder.windows(entry.text);
-      return { entry, texts, vectors: [] as Float32Array[], failures: 0 };
-    };
-    const open = await this.#health.bounded(Promise.all(entries.map(cut)), this.#deadlineMs);
+    const open = [];
+    for (const entry of entries) open.push(await this.#health.bounded(this.#cut(entry), this.#deadlineMs));
     for (let first = open[0]; first; first = open[0]) {
-      const due = open.flatMap((each) => each.texts.slice(each.vectors.length).map((text) => ({ text, each })));
+      await pauseIfBusy();
+      const due = open.slice(0, this.#size).flatMap((each) => {
+        const next = each.texts.slice(each.vectors.length, each.vectors.length + this.#size);
+        return next.map((text) => ({ text, each }));
+      });
       const call = due.slice(0, this.#size);
       try {
         const vectors = await this.#call(call.map(({ text }) => text));
@@ -55,15 +58,23 @@ export class Batcher {
         yield { embedded: [], refused: [{ pk: first.entry.pk, cause }] };
       }
       const finished = open.splice(0, open.filter(({ texts, vectors }) => vectors.length === texts.length).length);
-      const embedded = finished.map(({ entry: { pk, scope_pk, text }, vectors }) => ({
-        pk,
-        scopePk: scope_pk,
-        text,
-        vectors,
-        codes: encodeCodes(vectors),
-      }));
+      const embedded = finished.map(({ entry: { pk, scope_pk, text }, vectors, windows }) => {
+        const codes = encodeCodes(vectors.slice(0, windows), vectors.slice(windows));
+        return { pk, scopePk: scope_pk, text, vectors: vectors.slice(0, windows), codes };
+      });
       if (embedded.length > 0) yield { embedded, refused: [] };
     }
+  }
+
+  /** The texts to embed for an entry: its windows, then its statements. */
+  async #cut(entry: WaitingEntry) {
+    await pauseIfBusy();
+    const { texts: whole, statements } = passagesOf(entry.text, entry.record);
+    const start = async (text: string) => (await this.#embedder.windows(text))[0] ?? text;
+    const windows =
+      whole.length === 1 ? await this.#embedder.windows(whole.join()) : await Promise.all(whole.map(start));
+    const texts = [...windows, ...(await Promise.all(statements.map(start)))];
+    return { entry, texts, windows: windows.length, vectors: [] as Float32Array[], failures: 0 };
   }
 
   async #call(texts: string[]): Promise<Float32Array[]> {

@@ -1,5 +1,6 @@
 import type { EmbedderRuntime } from "../../core/contracts.ts";
 import { asIngatError, IngatError, messageOf, throwIfAborted } from "../../core/errors.ts";
+import { field } from "../../recall/record.ts";
 import { readWaiting, scopesWaiting, type WaitingEntry } from "../../store/search/vectors.ts";
 import type { SearchIndexParts } from "../search-index.ts";
 import { type Batch, Batcher, eachPage, entriesPerPage, storeBatch } from "./embed.ts";
@@ -86,13 +87,19 @@ export class EmbeddingQueue {
       drain.failed = this.#space.foreign && !(await this.#space.refresh());
       while (drain.again && !drain.failed && !this.#closing.aborted) {
         drain.again = false;
-        await eachPage(
-          (afterPk) => readWaiting(store.db, scopePk, afterPk, entriesPerPage),
-          async (page) => {
-            if (!(await this.#embedPage(page, drain))) drain.failed = true;
-            return !drain.failed;
-          },
-        );
+        const handle = async (page: WaitingEntry[]) => {
+          if (!(await this.#embedPage(page, drain))) drain.failed = true;
+          return !drain.failed;
+        };
+        const read = (afterPk: number, zeroAt?: number) =>
+          readWaiting(store.db, scopePk, afterPk, entriesPerPage, zeroAt);
+        const first = await read(0);
+        if (first.length < entriesPerPage) await handle(first);
+        else {
+          // In a backlog, what users said goes before what assistants and tools did.
+          await eachPage((afterPk) => read(afterPk, field.generated), handle);
+          if (!drain.failed) await eachPage(read, handle);
+        }
       }
     } catch (error) {
       drain.failed = true;

@@ -1,5 +1,6 @@
 import { pauseIfBusy } from "../../core/pause.ts";
-import { withoutRecalled } from "../../core/recalled.ts";
+import { beforeCues } from "../../recall/passages.ts";
+import { shownText } from "../../recall/query.ts";
 import { type Entry, encodeRecord } from "../../recall/record.ts";
 import { writeEntries } from "../../store/search/entries.ts";
 import type { Db } from "../../store/store.ts";
@@ -7,7 +8,7 @@ import type { EventRecord, MemoryRecord } from "../../store/tables.ts";
 import type { Source } from "../search-index.ts";
 
 export function eventEntry(row: EventRecord): Entry {
-  const text = row.state === "expired" ? "" : withoutRecalled(row.text);
+  const text = row.state === "expired" ? "" : shownText(row.text);
   return {
     kind: "event",
     pk: row.pk,
@@ -26,10 +27,11 @@ export function eventEntry(row: EventRecord): Entry {
 }
 
 export function memoryEntry(row: MemoryRecord): Entry {
+  const cues = row.cues.length > 0 ? beforeCues + row.cues.join(", ") : "";
   return {
     kind: row.kind,
     pk: row.pk,
-    text: row.value === null ? "" : row.text,
+    text: row.value === null ? "" : row.text + cues,
     time: row.saidAt,
     utcOffset: 0,
     expiresAt: row.expiresAt,

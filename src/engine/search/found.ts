@@ -1,43 +1,186 @@
 import { overlap } from "../../core/expired-quotes.ts";
 import { present } from "../../core/json.ts";
 import { groupBy, unique } from "../../core/lists.ts";
-import { withoutRecalled } from "../../core/recalled.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
 import { formatTime } from "../../core/time.ts";
-import type { Candidate } from "../../recall/candidate.ts";
-import type { Hit } from "../../recall/hit.ts";
+import type { Candidate, Ranked } from "../../recall/candidate.ts";
+import type { Found, Hit } from "../../recall/hit.ts";
+import { Echoes } from "../../recall/outdated.ts";
+import { pointsOf } from "../../recall/passages.ts";
+import { shownText } from "../../recall/query.ts";
+import { matchedWords } from "../../recall/text/analyse.ts";
 import {
   type FoundEvent,
   type FoundMemory,
+  type NamedScope,
   type Quote,
+  readFormerClaims,
   readFoundEvents,
   readFoundMemories,
   readQuotes,
   readSummarySpans,
 } from "../../store/search/found.ts";
-import type { Store } from "../../store/store.ts";
 import type { Engine, ScopeRef } from "../engine.ts";
 import { outcomesOf } from "./entries.ts";
 
-/** A hit, with what the engine knows about it and callers do not see. */
-export interface Found {
-  hit: Hit;
-  /** Its key in its own table. */
-  pk: number;
-  /** For an event: where memories quote it, and its order of arrival. */
-  quotes: Quote[];
-  sequence: number;
-  outcomes?: { successes: number; failures: number };
+/** Older claims than these still mark the turns that they quoted, but not the texts that repeat them. */
+const mostFormerClaims = 200;
+
+/** Reads one scope's rows as hits: it marks what is no longer true, and leaves out what the user asked to have forgotten. */
+export class HitReader {
+  readonly scope: Scope;
+  readonly named: NamedScope;
+  readonly #engine: Engine;
+  #echoes: Promise<Echoes> | undefined;
+
+  constructor({ engine, bank, scope }: ScopeRef) {
+    this.#engine = engine;
+    this.scope = scope;
+    this.named = { bank, key: scopeKey(scope), now: engine.clock.now() };
+  }
+
+  /** Reads the candidates' rows, so that what was erased or has expired since it was cached is never returned. */
+  async candidates(candidates: Candidate[], query: string): Promise<Ranked[]> {
+    const { store } = this.#engine;
+    const pksOf = (events: boolean) =>
+      candidates.filter(({ kind }) => (kind === "event") === events).map(({ pk }) => pk);
+    const [events, memories] = await Promise.all([
+      this.eventsByPk(pksOf(true)).then(byPk),
+      readFoundMemories(store, this.named, pksOf(false)).then(byPk),
+    ]);
+    const points = await this.#points([...memories.values()].filter(({ kind }) => kind === "summary"));
+    return candidates.flatMap((candidate) => {
+      const { kind, pk, score, similarity } = candidate;
+      const memory = kind === "event" ? undefined : memories.get(pk);
+      const found = memory ? this.memory(memory) : kind === "event" && events.get(pk);
+      if (!found) return [];
+      if (memory?.kind === "summary") {
+        found.points = bestPoints(points.get(pk) ?? [], candidate, query);
+        const [best] = found.points;
+        if (!best) return [];
+        Object.assign(found.hit, { text: best.text }, best.outdated && { outdated: true });
+      }
+      found.hit.score = score;
+      if (similarity !== undefined) found.hit.similarity = similarity;
+      return Object.assign(found, { candidate });
+    });
+  }
+
+  async eventsByPk(pks: number[]): Promise<Found[]> {
+    return this.events(await readFoundEvents(this.#engine.store, this.named, pks));
+  }
+
+  async events(rows: FoundEvent[]): Promise<Found[]> {
+    if (rows.length === 0) return [];
+    const [quotes, echoes] = await Promise.all([
+      readQuotes(
+        this.#engine.store,
+        rows.map(({ pk }) => pk),
+      ),
+      this.#readEchoes(),
+    ]);
+    const byEvent = groupBy(quotes, (quote) => quote.eventPk);
+    return rows.flatMap((row) => foundEvent(row, this.scope, byEvent.get(row.pk) ?? [], echoes) ?? []);
+  }
+
+  memory(row: FoundMemory): Found {
+    const { kind, subject, field, happenedOn, endsOn } = row;
+    const hit: Hit = {
+      kind,
+      id: row.id,
+      scope: { ...this.scope },
+      text: row.text,
+      time: formatTime(row.saidAt),
+      score: 0,
+      metadata: row.metadata,
+      ...present(kind === "summary" ? { session: subject } : { subject, field, happenedOn, endsOn }),
+    };
+    if (row.standing) hit.standing = true;
+    if (row.archived) hit.archived = true;
+    return { hit, pk: row.pk, quotes: [], sequence: 0, outcomes: kind === "procedure" ? outcomesOf(row) : undefined };
+  }
+
+  #readEchoes(): Promise<Echoes> {
+    this.#echoes ??= readFormerClaims(this.#engine.store, this.named, mostFormerClaims).then(
+      (rows) =>
+        new Echoes(
+          rows.map(({ eventPk, session, place, forgotten, ...rest }) => ({
+            ...rest,
+            forgotten: forgotten === 1,
+            turn: eventPk === null ? undefined : { pk: eventPk, session, place: place ?? 0 },
+          })),
+        ),
+    );
+    return this.#echoes;
+  }
+
+  /** A point stands in for the words that it quotes, so it is outdated or forgotten when they are. */
+  async #points(summaries: FoundMemory[]): Promise<Map<number, Point[]>> {
+    if (summaries.length === 0) return new Map();
+    const { store } = this.#engine;
+    const spans = await readSummarySpans(
+      store.db,
+      summaries.map(({ pk }) => pk),
+    );
+    const [quotes, echoes] = await Promise.all([
+      readQuotes(store, unique(spans.map(({ eventPk }) => eventPk))),
+      this.#readEchoes(),
+    ]);
+    const former = quotes.filter(({ holds }) => !holds);
+    return new Map(
+      summaries.map(({ pk, text: all, saidAt }) => {
+        const texts = pointsOf(all);
+        const points = texts.flatMap((text, place) => {
+          // A summary of format 1 does not say which point a quote supports.
+          const own = spans.filter(({ memoryPk, point }) => memoryPk === pk && (point === place || texts.length === 1));
+          const quoted = former.filter((quote) =>
+            own.some((span) => span.eventPk === quote.eventPk && overlap(quote, span)),
+          );
+          const expired = own.flatMap(
+            (span) => span.expiredQuotes?.filter((quote) => quote.outdated && overlap(quote, span)) ?? [],
+          );
+          const claims = [...quoted, ...expired, ...echoes.in(text, saidAt, true).map(({ claim }) => claim)];
+          return claims.some(({ forgotten }) => forgotten) ? [] : { text, place, outdated: claims.length > 0 };
+        });
+        return [pk, points];
+      }),
+    );
+  }
 }
 
-export type Ranked = Found & { candidate: Candidate };
+type Point = { text: string; place: number; outdated: boolean };
 
-export function foundEvent(row: FoundEvent, scope: Scope, quotes: Quote[] = []): Found {
+/** The point that best matches the query, and any others that match as well. */
+function bestPoints(points: Point[], { windows, leastSimilarity, timely }: Candidate, query: string): Point[] {
+  const scored = points.map((point) => {
+    const [words, cosine] = [matchedWords(query, point.text).length, windows[point.place] ?? 0];
+    return { point, score: words / 4 + cosine, matches: timely || words > 0 || cosine >= leastSimilarity };
+  });
+  return scored.sort((a, b) => b.score - a.score).flatMap(({ point, matches }, i) => (matches || i === 0 ? point : []));
+}
+
+/** Undefined for a turn that says or answers something that was to be forgotten. */
+function foundEvent(row: FoundEvent, scope: Scope, stored: Quote[], echoes: Echoes): Found | undefined {
+  const text = shownText(row.text);
+  const inShown = <Span extends { start: number; end: number }>(span: Span): Span => {
+    if (text.length === row.text.length) return span;
+    const start = shownText(row.text.slice(0, span.start)).length;
+    return { ...span, start, end: start + span.end - span.start };
+  };
+  const quotes = stored.map(inShown);
+  const generated = row.role !== "user";
+  const current = (span: { start: number; end: number }) => quotes.some((quote) => quote.holds && overlap(quote, span));
+  const repeats = echoes.in(text, row.time, generated).filter((span) => span.claim.forgotten || !current(span));
+  const answered =
+    row.role === "assistant" && !row.speaker ? echoes.answeredAt(row.session, row.position ?? row.sequence) : [];
+  const claims = [...echoes.quoting(row.pk), ...repeats.map(({ claim }) => claim), ...answered];
+  if ([...claims, ...quotes, ...(row.expiredQuotes ?? [])].some(({ forgotten }) => forgotten)) return undefined;
+
   const hit: Hit = {
     kind: "event",
     id: row.id,
     scope: { ...scope },
-    text: withoutRecalled(row.text),
+    text,
     time: formatTime(row.time, row.utcOffset),
     score: 0,
     metadata: row.metadata,
@@ -47,60 +190,17 @@ export function foundEvent(row: FoundEvent, scope: Scope, quotes: Quote[] = []):
   if (row.speaker !== null) hit.speaker = row.speaker;
   if (row.session !== null) hit.session = row.session;
   if (row.state === "archived") hit.archived = true;
-  if (quotes.some((quote) => !quote.holds) || row.expiredQuotes?.some((quote) => quote.outdated)) hit.outdated = true;
-  return { hit, pk: row.pk, quotes, sequence: row.sequence };
-}
-
-function foundMemory(row: FoundMemory, scope: Scope): Found {
-  const { kind, subject, field } = row;
-  const hit: Hit = {
-    kind,
-    id: row.id,
-    scope: { ...scope },
-    text: row.text,
-    time: formatTime(row.saidAt),
-    score: 0,
-    metadata: row.metadata,
-    ...present(kind === "summary" ? { session: subject } : { subject, field, happenedOn: row.happenedOn }),
+  const found: Found = { hit, pk: row.pk, quotes, sequence: row.sequence };
+  const expired = (row.expiredQuotes ?? []).filter(({ outdated }) => outdated).map(inShown);
+  const spans = [...quotes.filter(({ holds }) => !holds), ...expired, ...repeats];
+  if (spans.length + answered.length === 0) return found;
+  hit.outdated = true;
+  // The rest of a reply builds on what it repeats.
+  const stale = generated ? [{ start: 0, end: text.length }] : spans;
+  return {
+    ...found,
+    stale: { spans: stale, correctedBy: unique(claims.flatMap(({ correctedBy }) => correctedBy ?? [])) },
   };
-  if (row.archived) hit.archived = true;
-  return { hit, pk: row.pk, quotes: [], sequence: 0, outcomes: kind === "procedure" ? outcomesOf(row) : undefined };
-}
-
-/** Reads the candidates' rows, so that what was erased or has expired since it was cached is never returned. */
-export async function readCandidates({ engine, bank, scope }: ScopeRef, candidates: Candidate[]): Promise<Ranked[]> {
-  const { store, clock } = engine;
-  const named = { bank, key: scopeKey(scope) };
-  const eventPks = candidates.filter(({ kind }) => kind === "event").map(({ pk }) => pk);
-  const memoryPks = candidates.filter(({ kind }) => kind !== "event").map(({ pk }) => pk);
-  const [events, quotes, memories] = await Promise.all([
-    readFoundEvents(store, named, eventPks, clock.now()).then(byPk),
-    readQuotes(store, eventPks).then((rows) => groupBy(rows, (quote) => quote.eventPk)),
-    readFoundMemories(store, named, memoryPks, clock.now()).then(byPk),
-  ]);
-  const summaryPks = candidates.filter(({ kind }) => kind === "summary").map(({ pk }) => pk);
-  const outdated = summaryPks.length > 0 ? await outdatedSummaries(store, summaryPks) : [];
-  return candidates.flatMap((candidate) => {
-    const { kind, pk, score, similarity } = candidate;
-    const event = kind === "event" ? events.get(pk) : undefined;
-    const memory = kind === "event" ? undefined : memories.get(pk);
-    const found = event ? foundEvent(event, scope, quotes.get(pk)) : memory && foundMemory(memory, scope);
-    if (!found) return [];
-    found.hit.score = score;
-    if (memory && outdated.includes(pk)) found.hit.outdated = true;
-    if (similarity !== undefined) found.hit.similarity = similarity;
-    return Object.assign(found, { candidate });
-  });
-}
-
-/** A summary stands in for its turns, so it is outdated when words that it quotes are. */
-async function outdatedSummaries(store: Store, pks: number[]): Promise<number[]> {
-  const spans = await readSummarySpans(store.db, pks);
-  const quotes = await readQuotes(store, unique(spans.map(({ eventPk }) => eventPk)));
-  const isOutdated = (span: (typeof spans)[number]) =>
-    quotes.some((quote) => !quote.holds && quote.eventPk === span.eventPk && overlap(quote, span)) ||
-    span.expiredQuotes?.some((quote) => quote.outdated && overlap(quote, span));
-  return spans.filter(isOutdated).map(({ memoryPk }) => memoryPk);
 }
 
 function byPk<Row extends { pk: number }>(rows: Row[]): Map<number, Row> {

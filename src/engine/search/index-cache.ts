@@ -1,4 +1,5 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { pauseIfBusy } from "../../core/pause.ts";
 import { field, reanalysed, recordLength, viewOf } from "../../recall/record.ts";
 import { ScopeIndex } from "../../recall/scope-index.ts";
 import { isCurrentAnalyser } from "../../recall/text/analyse.ts";
@@ -29,12 +30,17 @@ interface Cached {
   updating: Promise<unknown>;
 }
 
-/** The active entries of the scopes searched most recently. Each use first catches up with the store. */
+/** A scope's active entries, or its archived ones. */
+export type Wanted = ScopeState & { archived?: boolean; source?: Tier["source"] };
+
+const keyOf = ({ scopePk, archived, source }: Wanted) => `${scopePk} ${archived ? (source ?? "archived") : ""}`;
+
+/** The entries of the scopes searched most recently. Each use first catches up with the store. */
 export class IndexCache {
   readonly #store: Store;
   readonly #budget: number;
   /** Least recently used first. */
-  readonly #scopes = new Map<number, Cached>();
+  readonly #scopes = new Map<string, Cached>();
   #arena: Arena | undefined;
   #bytes = 0;
 
@@ -48,12 +54,8 @@ export class IndexCache {
   }
 
   /** Calls `read` with an index for each scope, at least as new as its state. `read` must not keep them. */
-  async use<T>(
-    states: ScopeState[],
-    embedder: EmbedderRow | undefined,
-    read: (indexes: ScopeIndex[]) => T,
-  ): Promise<T> {
-    const held = states.map((state) => ({ state, cached: this.#hold(state.scopePk) }));
+  async use<T>(states: Wanted[], embedder: EmbedderRow | undefined, read: (indexes: ScopeIndex[]) => T): Promise<T> {
+    const held = states.map((state) => ({ state, cached: this.#hold(keyOf(state)) }));
     try {
       for (const { state, cached } of held) {
         const current = cached.version === state.version && cached.stamp === latestStamp(state);
@@ -64,22 +66,19 @@ export class IndexCache {
       }
       return read(held.map(({ cached }) => cached.index as ScopeIndex));
     } finally {
-      for (const { state, cached } of held) this.#letGo(state.scopePk, cached);
+      for (const { state, cached } of held) this.#letGo(keyOf(state), cached);
       this.#trim(states);
     }
   }
 
-  /** A scope's archived entries, outside the cache. Release its vectors after use. */
-  async loadArchive(scopePk: number, embedder: EmbedderRow | undefined, source?: string): Promise<ScopeIndex> {
-    return this.#load({ scopePk, archived: true, source }, embedder);
+  evict(scopePk: number): void {
+    for (const [key, cached] of this.#scopes) if (key.startsWith(`${scopePk} `)) this.#drop(key, cached);
   }
 
-  evict(scopePk: number): void {
-    const cached = this.#scopes.get(scopePk);
-    if (!cached) return;
-    this.#scopes.delete(scopePk);
+  #drop(key: string, cached: Cached): void {
+    this.#scopes.delete(key);
     this.#bytes -= cached.bytes;
-    if (cached.users === 0) cached.index?.vectors?.release();
+    if (cached.users === 0) cached.index?.release();
   }
 
   clear(): void {
@@ -88,38 +87,43 @@ export class IndexCache {
     this.#arena = undefined;
   }
 
-  #hold(scopePk: number): Cached {
+  #hold(key: string): Cached {
     const blank = { index: undefined, version: 0, stamp: "", embedderPk: 0, bytes: 0, users: 0 };
-    const cached = this.#scopes.get(scopePk) ?? { ...blank, updating: Promise.resolve() };
-    this.#scopes.delete(scopePk);
-    this.#scopes.set(scopePk, cached);
+    const cached = this.#scopes.get(key) ?? { ...blank, updating: Promise.resolve() };
+    this.#scopes.delete(key);
+    this.#scopes.set(key, cached);
     cached.users++;
     return cached;
   }
 
-  #letGo(scopePk: number, cached: Cached): void {
+  #letGo(key: string, cached: Cached): void {
     cached.users--;
-    if (this.#scopes.get(scopePk) === cached) {
+    if (this.#scopes.get(key) === cached) {
       const bytes = cached.index?.bytes ?? 0;
       this.#bytes += bytes - cached.bytes;
       cached.bytes = bytes;
-    } else if (cached.users === 0) cached.index?.vectors?.release();
+    } else if (cached.users === 0) cached.index?.release();
   }
 
   /** The scopes just searched stay even when they alone are over the budget, or each search would load them again. */
-  #trim(latest: ScopeState[]): void {
-    for (const [scopePk, { users }] of this.#scopes) {
+  #trim(latest: Wanted[]): void {
+    for (const [key, cached] of this.#scopes) {
       if (this.#bytes <= this.#budget) return;
-      if (users === 0 && !latest.some((state) => state.scopePk === scopePk)) this.evict(scopePk);
+      if (cached.users === 0 && !latest.some((state) => keyOf(state) === key)) this.#drop(key, cached);
     }
   }
 
-  async #update(cached: Cached, seen: ScopeState, embedder: EmbedderRow | undefined): Promise<void> {
+  async #update(cached: Cached, seen: Wanted, embedder: EmbedderRow | undefined): Promise<void> {
     const latest = async () => (await readScopeState(this.#store, seen.scopePk)) ?? seen;
     // Either another search got ahead of this one, or the store went back to a backup.
     const state = seen.stamps.includes(cached.stamp) ? seen : await latest();
     const { index, version } = cached;
-    const tier = { scopePk: state.scopePk, archived: false, embedderPk: embedder?.pk ?? 0 };
+    const tier = {
+      scopePk: state.scopePk,
+      archived: seen.archived ?? false,
+      source: seen.source,
+      embedderPk: embedder?.pk ?? 0,
+    };
     const canCatchUp =
       cached.embedderPk === tier.embedderPk && version >= state.horizon && state.stamps.includes(cached.stamp);
     // A changed entry takes a new number, so an index that would be mostly removed entries is loaded afresh.
@@ -129,7 +133,7 @@ export class IndexCache {
       await loadEntries(this.#store, tier, index, version);
     } else {
       cached.index = await this.#load(tier, embedder);
-      index?.vectors?.release();
+      index?.release();
     }
     // Loading can run into later writes, which a restore could undo while it keeps this state.
     cached.stamp = latestStamp((cached.index as ScopeIndex).version > state.version ? await latest() : state);
@@ -137,14 +141,14 @@ export class IndexCache {
     cached.embedderPk = tier.embedderPk;
   }
 
-  async #load(tier: { scopePk: number; archived: boolean; source?: string }, embedder: EmbedderRow | undefined) {
+  async #load(tier: Tier, embedder: EmbedderRow | undefined) {
     if (embedder) this.#arena ??= new Arena(embedder.dimensions);
     const index = new ScopeIndex(embedder && this.#arena);
     try {
-      await loadEntries(this.#store, { ...tier, embedderPk: embedder?.pk ?? 0 }, index, 0);
+      await loadEntries(this.#store, tier, index, 0);
       return index;
     } catch (error) {
-      index.vectors?.release();
+      index.release();
       throw error;
     }
   }
@@ -162,7 +166,7 @@ async function loadEntries(store: Store, tier: Tier, index: ScopeIndex, after: n
   }
 }
 
-/** Terms from another analyser are replaced in memory only, so that two releases can share a store. */
+/** Terms from another analyser are replaced in memory, so that a search need not wait for the stored ones to be. */
 async function addPage(store: Store, scopePk: number, index: ScopeIndex, page: EntryPage): Promise<void> {
   const records = viewOf(page.records);
   const codes = viewOf(page.codes);
@@ -176,14 +180,15 @@ async function addPage(store: Store, scopePk: number, index: ScopeIndex, page: E
 
   index.reserve(page.pks.length);
   let codesAt = 0;
-  page.pks.forEach((pk, i) => {
+  for (const [i, pk] of page.pks.entries()) {
     const text = texts.get(pk);
+    if (text !== undefined) await pauseIfBusy();
     const entry =
       text === undefined
         ? index.add(pk, records, starts[i] as number)
         : index.add(pk, viewOf(reanalysed(page.records.subarray(starts[i], starts[i + 1]), text)), 0);
     const codesEnd = codesAt + (page.codeLengths[i] as number);
-    index.vectors?.add(entry, codes, codesAt, codesEnd);
+    index.addVectors(entry, codes, codesAt, codesEnd);
     codesAt = codesEnd;
-  });
+  }
 }

@@ -8,6 +8,7 @@ import { eventEntry, memoryEntry, putEntries } from "./entries.ts";
 import { IndexCache } from "./index-cache.ts";
 import { ModelHealth } from "./model-health.ts";
 import { rank } from "./ranking.ts";
+import { reanalyse } from "./reanalyse.ts";
 import { Recalls } from "./recalls.ts";
 import { VectorSpace } from "./vector-space.ts";
 
@@ -57,7 +58,10 @@ export async function openSearchIndex(parts: SearchIndexParts): Promise<SearchIn
       for (const scopePk of scopePks) cache.evict(scopePk);
     },
     embedNew: async (scopePk) => queue?.embedNew(scopePk),
-    embedPending: async (options) => queue?.embedPending(options) ?? 0,
+    async embedPending(options) {
+      await reanalyse(store, { ...options, outdated: true });
+      return queue?.embedPending(options) ?? 0;
+    },
     countPending: async (bank, scopePk) => (embedder ? countWaiting(store.db, bank, scopePk) : 0),
     embedQuery,
     rank: (query) => rank(ranking, query),

@@ -34,32 +34,24 @@ export async function rank(parts: RankingParts, query: IndexQuery): Promise<Cand
   const embedder = states[0] && (await parts.space?.forReading(states[0]));
   const vector = embedder && query.vector;
   const request = {
-    query: analyseQuery(query.text),
+    ...query,
+    query: analyseQuery(query.text, query.background),
     vector,
-    filter: query.filter,
-    minSimilarity: query.minSimilarity,
     cosineOnly: vector !== undefined && query.cosineOnly === true,
     englishOnly: embedder?.id.includes("all-MiniLM") === true,
     now: parts.clock.now(),
     count: query.count + (vector ? spare : 0),
   };
 
-  const archives: ScopeIndex[] = [];
-  let ranked: Candidate[];
-  try {
-    const onlyMemories = query.filter.kinds.every((kind) => (memoryKinds as readonly string[]).includes(kind));
-    for (const { scopePk } of query.archived ? states : []) {
-      archives.push(await cache.loadArchive(scopePk, embedder, onlyMemories ? "memory" : undefined));
-    }
-    ranked = await cache.use(states, embedder, (indexes) =>
-      rankIndexes([...indexes, ...archives, ...external], request),
-    );
-  } finally {
-    for (const archive of archives) archive.vectors?.release();
-  }
+  const onlyMemories = query.filter.kinds.every((kind) => (memoryKinds as readonly string[]).includes(kind));
+  const archives = states.map((state) => ({ ...state, archived: true, source: onlyMemories ? "memory" : undefined }));
+  const wanted = [...(query.archived === "only" ? [] : states), ...(query.archived ? archives : [])];
+  let ranked = await cache.use(wanted, embedder, (indexes) => rankIndexes([...indexes, ...external], request));
   for (const candidate of ranked) {
     candidate.scope = candidate.entryPk < 0 ? -1 : all.indexOf(states[candidate.scope % states.length]);
   }
+  // A context reads many candidates and keeps no score, so near cosines do for it.
+  if (query.also && query.minSimilarity === undefined) return ranked;
   if (embedder && vector) ranked = await withExactCosines(ranked, (pks) => parts.readCosines(embedder.pk, vector, pks));
   // A float32 cosine of 1 can come out as 0.9999999.
   const least = (query.minSimilarity ?? noCosine) - 1e-6;
@@ -74,9 +66,13 @@ async function withExactCosines(
   for (const candidate of ranked) {
     const own = windows.get(candidate.entryPk);
     if (!own || candidate.similarity === undefined) continue;
-    const nearest = own.reduce((best, window) => (window.cosine > best.cosine ? window : best));
-    setSimilarity(candidate, Math.min(1, nearest.cosine));
-    candidate.focus = (nearest.part + 0.5) / own.length;
+    setSimilarity(
+      candidate,
+      Math.min(
+        1,
+        own.reduce((best, { cosine }) => Math.max(best, cosine), -1),
+      ),
+    );
   }
   return ranked.sort(byScore);
 }

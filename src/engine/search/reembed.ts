@@ -1,7 +1,5 @@
 import type { EmbedderRuntime, Progress } from "../../core/contracts.ts";
 import { asIngatError, IngatError, throwIfAborted } from "../../core/errors.ts";
-import { field, reanalysed, viewOf } from "../../recall/record.ts";
-import { isCurrentAnalyser } from "../../recall/text/analyse.ts";
 import {
   claimRole,
   countEntries,
@@ -14,10 +12,10 @@ import {
   requeueMissing,
   setRole,
 } from "../../store/search/embedders.ts";
-import { readRecords, replaceRecord } from "../../store/search/entries.ts";
 import type { Store } from "../../store/store.ts";
 import { Batcher, eachPage, entriesPerPage, storeBatch } from "./embed.ts";
 import { ModelHealth } from "./model-health.ts";
+import { reanalyse } from "./reanalyse.ts";
 import { isSameEmbedder } from "./vector-space.ts";
 
 export interface ReembedOptions {
@@ -51,6 +49,7 @@ export async function reembed(options: ReembedOptions): Promise<Reembedded> {
   const target = await chooseTarget(store, { id: embedder.id, dimensions });
   await dropRetired(store, signal);
 
+  const reanalysed = await reanalyse(store, { outdated: false, signal });
   let { embedded, refused } = await fill(options, target);
   if (target.role === "next") {
     await switchTo(store, target);
@@ -60,7 +59,7 @@ export async function reembed(options: ReembedOptions): Promise<Reembedded> {
     refused = rest.refused;
     await dropRetired(store, signal);
   }
-  return { embedder: embedder.id, dimensions, embedded, refused, reanalysed: await reanalyse(store, signal) };
+  return { embedder: embedder.id, dimensions, embedded, refused, reanalysed };
 }
 
 type Target = EmbedderRow & { role: EmbedderRole };
@@ -136,23 +135,4 @@ async function dropRetired(store: Store, signal: AbortSignal | undefined): Promi
       from = await store.transaction((tx) => dropVectors(tx, pk, afterPk));
     }
   }
-}
-
-/** Caches already analyse such entries again as they load, so no version has to change. */
-async function reanalyse(store: Store, signal: AbortSignal | undefined): Promise<number> {
-  let count = 0;
-  for (
-    let rows = await readRecords(store.db, 0);
-    rows.length > 0;
-    rows = await readRecords(store.db, rows.at(-1)?.pk)
-  ) {
-    throwIfAborted(signal);
-    const stale = rows.filter(({ record }) => !isCurrentAnalyser(viewOf(record).getUint32(field.analyser, true)));
-    if (stale.length === 0) continue;
-    await store.transaction(async (tx) => {
-      for (const { pk, record, text } of stale) await replaceRecord(tx, pk, record, reanalysed(record, text));
-    });
-    count += stale.length;
-  }
-  return count;
 }

@@ -1,46 +1,55 @@
 import { countTokens } from "../../core/tokens.ts";
-import { analyseQuery, analyseText } from "../text/analyse.ts";
-import { inert } from "./lines.ts";
+import { contentWords } from "../text/analyse.ts";
 
 /** No token is longer on average, and counting one long unbroken run takes quadratic time. */
-const mostCharactersPerToken = 8;
-const pieceLength = 120;
-
-export function fitsIn(text: string, tokens: number): boolean {
-  return text.length <= tokens * mostCharactersPerToken && countTokens(inert(text)) <= tokens;
-}
+export const mostCharactersPerToken = 8;
+const mostMatches = 400;
 
 /** The part of a long text that best answers the query, within a number of tokens. Cuts are marked with "…". */
-export function excerpt(text: string, tokens: number, query: string, focus = 0): string {
-  const centre = bestPlace(text, query) ?? Math.floor(text.length * focus);
-  for (let length = Math.min(text.length, tokens * 5); length > 0; length = Math.floor(length * 0.88)) {
+export function excerpt(text: string, tokens: number, query: string | RegExp | undefined, focus = 0): string {
+  const pattern = typeof query === "string" ? wordsPattern(query) : query;
+  const centre = (pattern && bestPlace(text, pattern, tokens * 3)) ?? Math.floor(text.length * focus);
+  for (let length = Math.min(text.length, Math.floor(tokens * 4.6)); length > 0; ) {
     const start = Math.max(0, Math.min(centre - Math.floor(length / 2), text.length - length));
     const end = start + length;
     let part = text.slice(start, end);
-    if (start > 0) part = `…${part.replace(/^\S{0,20}\s|^[\udc00-\udfff]/, "")}`;
+    if (start > 0) part = `…${part.replace(/^.{0,25}\n|^\S{0,20}\s|^[\udc00-\udfff]/, "")}`;
     if (end < text.length) part = `${part.replace(/\s\S{0,20}$|[\ud800-\udbff]$/, "")}…`;
-    if (fitsIn(part, tokens)) return part;
+    const count = countTokens(part);
+    if (count <= tokens) return part;
+    length = Math.floor(length * Math.min(0.92, tokens / count));
   }
   return "";
 }
 
+/** Matches the start of each of the query's words. Stemming a long text would cost a hundred times as much. */
+export function wordsPattern(query: string): RegExp | undefined {
+  const words = [...new Set(contentWords(query))].filter((word) => /^[\p{L}\p{N}\p{M}]+$/u.test(word)).slice(0, 40);
+  const starts = words.map((word) => {
+    const start = /\d/.test(word) ? word : [...word].slice(0, Math.max(4, Math.ceil(word.length * 0.7))).join("");
+    return /^\w/.test(word) ? String.raw`\b${start}` : start;
+  });
+  return starts.length > 0 ? new RegExp(starts.join("|"), "gi") : undefined;
+}
+
 /** The middle of the stretch that holds the most of the query's rarer words. */
-function bestPlace(text: string, query: string): number | undefined {
-  const { words } = analyseQuery(query);
-  if (words.length === 0) return undefined;
-  const pieces = Array.from(
-    text.matchAll(new RegExp(`[^]{1,${pieceLength}}(?:[.!?。\\n]|$)|[^]{1,${pieceLength}}\\S{0,20}`, "gu")),
-    (match) => {
-      const { terms } = analyseText(match[0]);
-      const held = words.filter((word) => word.terms.some((term) => terms.has(term)));
-      return { middle: match.index + match[0].length / 2, held };
-    },
-  );
-  const holders = new Map(words.map((word) => [word, pieces.filter(({ held }) => held.includes(word)).length]));
+function bestPlace(text: string, pattern: RegExp, stretch: number): number | undefined {
+  const counts = new Map<string, number>();
+  const matches = [];
+  for (const { 0: match, index } of text.matchAll(pattern)) {
+    const word = match.toLowerCase();
+    const count = (counts.get(word) ?? 0) + 1;
+    counts.set(word, count);
+    if (count < 3 || matches.length < mostMatches) matches.push({ word, index });
+  }
   let best = { score: 0, middle: undefined as number | undefined };
-  for (const { held, middle } of pieces) {
-    const score = held.reduce((sum, word) => sum + 1 / (holders.get(word) as number), 0);
-    if (score > best.score) best = { score, middle: Math.floor(middle) };
+  for (const [i, first] of matches.entries()) {
+    const near = matches.slice(i, i + 12).filter(({ index }) => index - first.index < stretch);
+    let score = 0;
+    for (const word of new Set(near.map(({ word }) => word))) score += (counts.get(word) as number) ** -0.5;
+    // An answer more often follows its subject than precedes it.
+    if (score > best.score)
+      best = { score, middle: Math.floor((first.index + (near.at(-1) ?? first).index + stretch / 4) / 2) };
   }
   return best.middle;
 }

@@ -1,139 +1,228 @@
 import { contextTag } from "../../core/recalled.ts";
 import { countTokens } from "../../core/tokens.ts";
-import { excerpt, fitsIn } from "./excerpt.ts";
-import type { Headings } from "./headings.ts";
-import { type Context, inert, type Line, type Section, sectionNames } from "./lines.ts";
+import { excerpt, mostCharactersPerToken, wordsPattern } from "./excerpt.ts";
+import { type Context, type Line, oneLine, renderLine, type Section, sectionNames, type Wording } from "./lines.ts";
 
-export interface PackOptions {
+/** What could be shown, best first; recent turns newest first. `known` facts and `turns` are both shown as relevant. */
+export type Queues = Record<Exclude<Section, "relevant"> | "known" | "turns", Line[]>;
+
+export interface PackOptions extends Wording {
   query: string;
   maxTokens: number;
-  headings: Headings;
+  /** The part of the budget that the latest turns get before relevant ones fill the rest. */
+  recentShare: number;
 }
 
-/** Sections take turns at the budget. Each may first use only its share, so that none starves the others. */
-const turns: [Section, share: number][] = [
-  ["profile", 0.5],
+/** Queues take turns at a budget. In each turn a queue may grow to a share of it, so that none starves the others. */
+type Turns = [keyof Queues, share: number][];
+
+const standingShare = 0.4;
+const standingTurns: Turns = [
+  ["standing", 0.6],
+  ["profile", 0.99],
+  ["standing", 0.99],
+];
+const recalledTurns = (recentShare: number): Turns => [
   ["entities", 0.2],
   ["procedures", 0.35],
-  ["relevant", 0.35],
+  ["known", 0.3],
+  ["standing", 0.25],
+  ["profile", 0.25],
+  ["turns", 0.25],
   ["documents", 0.4],
-  ["recent", 0.25],
+  ["recent", recentShare],
+  ["standing", 1],
   ["profile", 1],
-  ["relevant", 1],
-  ["documents", 1],
-  ["entities", 1],
+  ["known", 1],
   ["procedures", 1],
+  ["facts", 1],
+  ["documents", 1],
+  ["turns", 1],
+  ["entities", 1],
   ["recent", 1],
 ];
 
 /** An excerpt shorter than this says too little. */
 const leastExcerpt = 16;
-/** Under this budget, the preamble would take the place of what it introduces. */
-const leastForPreamble = 80;
+/** Under this budget, the opening lines would take the place of what they introduce. */
+const leastForOpening = 100;
+/** How many of a queue's lines may be long. */
+const leaders = 3;
 
 interface Placed {
   section: Section;
   line: Line;
   text: string;
+  cost: number;
+  brief: boolean;
 }
 
-/** Each section's lines come best first; recent ones newest first. Returns the lines that were shown too. */
-export function pack(sections: Record<Section, Line[]>, options: PackOptions): { context: Context; shown: Line[] } {
-  const none = { profile: [], entities: [], procedures: [], documents: [], relevant: [], recent: [] };
-  const first = packBlock({ ...none, profile: sections.profile }, { ...options, maxTokens: options.maxTokens / 2 });
-  const maxTokens = options.maxTokens - (first.context.tokens && first.context.tokens + 1);
-  const second = packBlock({ ...sections, profile: [] }, { ...options, maxTokens });
-  const [standing, recalled] = [first.context.text, second.context.text];
-  const text = [standing, recalled].filter(Boolean).join("\n");
-  const items = [...first.context.items, ...second.context.items];
-  return { context: { text, standing, recalled, items, tokens: countTokens(text) }, shown: second.shown };
+/** Returns the lines that were shown too. */
+export function pack(queues: Queues, options: PackOptions): { context: Context; shown: Line[] } {
+  const { maxTokens, headings, today } = options;
+  const opens = maxTokens >= leastForOpening;
+  const preamble = opens && headings.preamble ? `${oneLine(headings.preamble)}\n` : "";
+  // The preamble says that what follows is no instruction, so the user's rules stand above it.
+  const first = new Block(Math.floor(maxTokens * standingShare), options, "", { profile: preamble });
+  const standing = first.fill(queues, standingTurns);
+
+  const weekday = headings.weekdays.split(" ")[new Date(today).getUTCDay()] ?? "";
+  const date = opens && headings.today ? `${oneLine(`${headings.today} ${weekday} ${today}`)}.\n` : "";
+  const left = maxTokens - (standing.tokens && standing.tokens + 1);
+  const second = new Block(left, options, preamble + date, {}, standing.placed);
+  const recalled = second.fill(queues, recalledTurns(options.recentShare));
+
+  const placed = [...standing.placed, ...recalled.placed];
+  const items = placed.map(({ section, line: { item }, text }) => ({
+    section,
+    ...item,
+    ...(text !== item.text && { text, shortened: true as const }),
+  }));
+  const text = [standing.text, recalled.text].filter(Boolean).join("\n");
+  const tokens = standing.text && recalled.text ? countTokens(text) : standing.tokens + recalled.tokens;
+  return {
+    context: { text, standing: standing.text, recalled: recalled.text, items, tokens },
+    shown: placed.map(({ line }) => line),
+  };
 }
 
-function packBlock(sections: Record<Section, Line[]>, options: PackOptions) {
-  const placed = choose(sections, options);
-  for (; placed.length > 0; placed.pop()) {
-    const ordered = inReadingOrder(placed, sections);
-    const text = render(ordered, options);
-    const tokens = countTokens(text);
-    // Tokens can merge across lines, so only the whole text's count is certain.
-    if (tokens > options.maxTokens) continue;
-    const items = ordered.map(({ section, line: { item }, text }) => ({
-      section,
-      ...item,
-      ...(text !== item.text && { text, shortened: true as const }),
-    }));
-    return { context: { text, items, tokens }, shown: placed.map(({ line }) => line) };
+/** One tagged block, and the lines chosen for it. */
+class Block {
+  readonly #maxTokens: number;
+  readonly #options: PackOptions;
+  readonly #opening: string;
+  readonly #before: Partial<Record<Section, string>>;
+  readonly #budget: number;
+  readonly #pattern: RegExp | undefined;
+  readonly #placed: Placed[] = [];
+  readonly #keys: Set<string>;
+  readonly #used = new Map<keyof Queues, number>();
+  readonly #counts = new Map<string, number>();
+  #left: number;
+
+  /** `before` goes above a section's heading. What is `elsewhere` is not shown again. */
+  constructor(
+    maxTokens: number,
+    options: PackOptions,
+    opening: string,
+    before: Partial<Record<Section, string>>,
+    elsewhere: Placed[] = [],
+  ) {
+    this.#maxTokens = maxTokens;
+    this.#options = options;
+    this.#opening = opening;
+    this.#before = before;
+    this.#keys = new Set(elsewhere.map(({ line }) => line.key));
+    this.#pattern = wordsPattern(options.query);
+    this.#budget = maxTokens - countTokens(this.#render([]));
+    this.#left = this.#budget;
   }
-  return { context: { text: "", items: [], tokens: 0 }, shown: [] };
-}
 
-function choose(sections: Record<Section, Line[]>, options: PackOptions): Placed[] {
-  const budget = options.maxTokens - countTokens(render([], options));
-  const lines = sectionNames.reduce((sum, section) => sum + sections[section].length, 0);
-  const longest = Math.max(60, Math.floor(budget / Math.min(lines, 4)));
-  const placed = new Map<string, Placed>();
-  const used = new Map<Section, number>();
-  let left = budget;
+  fill(queues: Queues, turns: Turns): { text: string; tokens: number; placed: Placed[] } {
+    const lines = Object.values(queues).reduce((sum, queue) => sum + queue.length, 0);
+    const longest = Math.max(60, Math.floor(this.#budget / Math.min(lines, 8)));
+    for (const [name, share] of turns) this.#take(name, queues[name], share, longest);
+    for (const each of this.#placed) this.#lengthen(each, Math.max(longest, Math.floor(this.#budget / 4)));
 
-  for (const [section, share] of turns) {
-    for (const line of sections[section]) {
-      if (placed.has(line.key)) continue;
-      const heading = used.has(section) ? 0 : countTokens(headingOf(section, options.headings));
-      const room = Math.min(left, Math.floor(budget * share) - (used.get(section) ?? 0)) - heading;
-      const forText = room - countTokens(lineOf(line.label, "")) - 1;
-      // A wrong step or half a value misleads, so these are cut only when nothing else will do.
-      const whole = section === "procedures" || section === "profile";
-      const allowed = whole ? forText : Math.min(forText, longest);
-      const mayCut = allowed >= leastExcerpt && (allowed === longest || (share === 1 && (whole || heading > 0)));
-      let text = line.item.text;
-      if (!fitsIn(text, allowed)) text = mayCut ? excerpt(text, allowed, whole ? "" : options.query, line.focus) : "";
-      if (text === "") {
+    // Tokens can merge across lines, so only the whole text's count is certain.
+    while (this.#placed.length > 0) {
+      const placed = inReadingOrder(this.#placed, queues.recent);
+      const text = this.#render(placed);
+      const tokens = countTokens(text);
+      if (tokens <= this.#maxTokens) return { text, tokens, placed };
+      for (let over = tokens - this.#maxTokens; over > 0; ) over -= this.#placed.pop()?.cost ?? over;
+    }
+    return { text: "", tokens: 0, placed: [] };
+  }
+
+  #take(name: keyof Queues, queue: Line[], share: number, longest: number): void {
+    const section = name === "known" || name === "turns" ? "relevant" : name;
+    // A wrong step, half a rule or half a value misleads, so these are cut only when nothing else will do.
+    const whole = name === "procedures" || name === "profile" || name === "standing";
+    const short = Math.max(45, Math.floor(this.#budget / 24));
+    let misses = 0;
+    for (const [place, line] of queue.entries()) {
+      if (this.#keys.has(line.key)) continue;
+      const heading = this.#placed.some((each) => each.section === section) ? 0 : this.#count(this.#heading(section));
+      const room = Math.min(this.#left, Math.floor(this.#budget * share) - (this.#used.get(name) ?? 0)) - heading;
+      const brief = room > leastExcerpt ? line.brief?.() : undefined;
+      const isShort = name === "recent" ? share < 0.2 : name === "turns" && place >= leaders;
+      const most = whole ? room : isShort ? short : longest;
+      const mayCut = whole ? share === 1 : most < room - 15 || (share === 1 && heading > 0);
+      const fitted = room > 3 ? this.#fit(line, brief, room, most, mayCut, whole || name === "recent") : undefined;
+      if (!fitted) {
         // History with a hole in it misleads, and a better hit must not lose its place to worse ones.
-        if (section === "recent" || (!whole && share < 1)) break;
+        if (name === "recent" || (!whole && (share < 1 || ++misses > 3))) break;
         continue;
       }
-      const cost = heading + countTokens(lineOf(line.label, text));
-      placed.set(line.key, { section, line, text });
-      used.set(section, (used.get(section) ?? 0) + cost);
-      left -= cost;
+      this.#placed.push({ section, line, ...fitted });
+      this.#keys.add(line.key);
+      this.#used.set(name, (this.#used.get(name) ?? 0) + heading + fitted.cost);
+      this.#left -= heading + fitted.cost;
     }
   }
-  return [...placed.values()];
+
+  /** The line's text, or else an excerpt. The text takes at most `most` tokens, and the whole line at most `room`. */
+  #fit(line: Line, brief: string | undefined, room: number, most: number, mayCut: boolean, fromStart = false) {
+    const follows = brief !== undefined && this.#placed.some((each) => each.brief && each.line.label === line.label);
+    const label = follows ? 2 : this.#count(renderLine(line.label, ""));
+    let allowed = Math.min(most, room - label);
+    let text = brief ?? line.item.text;
+    const cost = () => this.#count(renderLine("", text)) - 1;
+    if (text.length > allowed * mostCharactersPerToken || cost() > allowed) {
+      if (!mayCut || allowed < leastExcerpt) return undefined;
+      const full = text;
+      allowed -= full.includes("\n") ? 6 : 1;
+      text = excerpt(full, allowed, fromStart ? undefined : this.#pattern, brief ? 0 : line.focus);
+    }
+    return text && label + cost() <= room ? { text, cost: label + cost(), brief: brief !== undefined } : undefined;
+  }
+
+  /** Spends what is left on more of a line that was cut. */
+  #lengthen(each: Placed, most: number): void {
+    if (each.text === each.line.item.text || this.#left < 2 * leastExcerpt) return;
+    const longer = this.#fit(each.line, undefined, this.#left + each.cost, most, !each.brief);
+    if (!longer || longer.cost <= each.cost) return;
+    this.#left -= longer.cost - each.cost;
+    Object.assign(each, longer);
+  }
+
+  #count(text: string): number {
+    const tokens = this.#counts.get(text) ?? countTokens(text);
+    this.#counts.set(text, tokens);
+    return tokens;
+  }
+
+  #heading(section: Section): string {
+    const words = this.#options.headings[section];
+    return (this.#before[section] ?? "") + (words ? `## ${oneLine(words)}\n` : "");
+  }
+
+  #render(placed: Placed[]): string {
+    const lines = placed.map(({ section, line, text, brief }, i) => {
+      const before = placed[i - 1];
+      if (section !== before?.section) return this.#heading(section) + renderLine(line.label, text);
+      // A day's statements stand under one date, which costs as much as half of each.
+      return brief && before.line.label === line.label ? `  - ${oneLine(text)}\n` : renderLine(line.label, text);
+    });
+    return `<${contextTag}>\n${this.#opening}${lines.join("")}</${contextTag}>`;
+  }
 }
 
 /** A relevant turn that is also among the latest is shown with the recent ones, when those are shown. */
-function inReadingOrder(placed: Placed[], sections: Record<Section, Line[]>): Placed[] {
+function inReadingOrder(placed: Placed[], recent: Line[]): Placed[] {
   const shown = new Set(placed.map(({ line }) => line.key));
-  const hole = sections.recent.findIndex(({ key }) => !shown.has(key));
+  const hole = recent.findIndex(({ key }) => !shown.has(key));
   const history = placed.some(({ section }) => section === "recent")
-    ? sections.recent.slice(0, hole < 0 ? undefined : hole)
+    ? recent.slice(0, hole < 0 ? undefined : hole)
     : [];
-  const moved = placed.map((each) => ({
-    ...each,
-    place: sections[each.section].indexOf(each.line),
-    section: history.some(({ key }) => key === each.line.key) ? ("recent" as const) : each.section,
-  }));
+  const moved = placed.map((each) =>
+    history.some(({ key }) => key === each.line.key) ? { ...each, section: "recent" as const } : each,
+  );
   const unordered = [Number.MIN_SAFE_INTEGER, 0] as const;
   return moved.sort((a, b) => {
     const [first, second] = [a.line.order ?? unordered, b.line.order ?? unordered];
     const bySection = sectionNames.indexOf(a.section) - sectionNames.indexOf(b.section);
-    return bySection || first[0] - second[0] || first[1] - second[1] || a.place - b.place;
+    return bySection || first[0] - second[0] || first[1] - second[1];
   });
-}
-
-function render(placed: Placed[], { headings, maxTokens }: PackOptions): string {
-  const preamble = headings.preamble && maxTokens >= leastForPreamble ? `${inert(headings.preamble)}\n` : "";
-  const lines = placed.map(({ section, line, text }, i) => {
-    const heading = section === placed[i - 1]?.section ? "" : headingOf(section, headings);
-    return heading + lineOf(line.label, text);
-  });
-  return `<${contextTag}>\n${preamble}${lines.join("")}</${contextTag}>`;
-}
-
-function headingOf(section: Section, headings: Headings): string {
-  return headings[section] ? `## ${inert(headings[section])}\n` : "";
-}
-
-function lineOf(label: string, text: string): string {
-  return `- ${inert(`${label} ${text}`)}\n`;
 }

@@ -1,86 +1,244 @@
 import { comparable } from "../../core/text.ts";
-import type { Candidate } from "../candidate.ts";
-import type { Hit } from "../hit.ts";
+import { type Candidate, nearestWindow, type Ranked } from "../candidate.ts";
+import type { Found, Hit } from "../hit.ts";
+import { type Span, sentencesOf, statementsOf } from "../text/sentences.ts";
+import { turnShare } from "../weights.ts";
+import { hasPassed, keyOf, type Line, lineOf, type Wording } from "./lines.ts";
+import type { Queues } from "./pack.ts";
 
-const leastCoverage = 0.5;
 /** Once something is relevant, a hit that shares no word with the query needs this cosine to join it. */
-const leastSimilarityAlone = 0.2;
+const leastToJoin = { text: 0.2, statement: 0.15 };
+/** With its share of a date, and of the other sections. */
+const tokensPerStatement = 30;
+const mostProcedures = 3;
+/** A sentence or a turn is told by the memories that quote this share of it. */
+const mostOfIt = 0.6;
 
-/** The cosine that an unrelated query reaches by chance grows with the number of texts. A scope's memories are few. */
-function leastSimilarity({ kind, among }: Candidate): number {
-  return Math.max(
-    0.25,
-    Math.min(0.19 + 0.025 * Math.log(among), kind === "event" || kind === "document" ? 0.38 : 0.29),
-  );
+const nearestStatement = ({ statements }: Candidate) => Math.max(-1, ...statements);
+
+/** Whether a hit bears on the query by its own words, meaning or time, and is not merely the least bad one. */
+export function isConvincing({ candidate }: Ranked): boolean {
+  const { similarity, coverage, leastSimilarity, timely } = candidate;
+  if (timely || coverage >= (leastSimilarity > 1 ? 0.2 : 0.5)) return true;
+  return similarity === undefined ? coverage > 0 : Math.max(similarity, nearestStatement(candidate)) >= leastSimilarity;
 }
 
-/** Leaves a section empty when even its best hit is only the least bad one. */
-export function relevantOnly<Item extends { candidate: Candidate }>(found: Item[]): Item[] {
-  const convincing = ({ candidate }: Item) => {
-    const { similarity, coverage } = candidate;
-    if (similarity === undefined) return coverage > 0;
-    return similarity >= leastSimilarity(candidate) || coverage >= leastCoverage;
-  };
-  const sectionOf = ({ candidate: { kind } }: Item) =>
-    kind === "procedure" || kind === "document" ? kind : "relevant";
-  const convinced = new Set(found.filter(convincing).map(sectionOf));
+/** Leaves a section empty when none of its hits is convincing. */
+export function relevantOnly(found: Ranked[]): Ranked[] {
+  const sectionOf = ({ hit: { kind } }: Ranked) => (kind === "procedure" || kind === "document" ? kind : "relevant");
+  const convinced = new Set(found.filter(isConvincing).map(sectionOf));
+  const timeAsked = found.some(({ candidate }) => candidate.timely);
   return found.filter((item) => {
-    const { parts, similarity = 0 } = item.candidate;
-    return convinced.has(sectionOf(item)) && (parts.keyword || similarity >= leastSimilarityAlone);
+    const { parts, similarity = 0, leastSimilarity, timely, coverage } = item.candidate;
+    // Most events of a coding session are tool calls, and they are much alike.
+    if (item.hit.role === "tool" || item.hit.type === "tool_call") return isConvincing(item) && coverage > 0;
+    if (timeAsked && sectionOf(item) === "relevant") return timely || coverage >= 0.5;
+    const near = similarity >= leastToJoin.text || nearestStatement(item.candidate) >= leastToJoin.statement;
+    return convinced.has(sectionOf(item)) && (parts.keyword || (near && leastSimilarity <= 1));
   });
 }
 
-interface Said {
-  hit: Hit;
-  pk: number;
-  quotes: { memoryPk: number; start: number; end: number; holds: 0 | 1 }[];
+/** Everything that a context could show. */
+export interface Material {
+  /** What bears on the query, best first. */
+  relevant: Ranked[];
+  standing: Found[];
+  /** Other current facts, the likeliest to matter first. */
+  facts: Found[];
+  /** Newest first. */
+  recent: Found[];
+  /** The most relevant items and other facts to show. */
+  limit: number;
+  maxTokens: number;
+  /** The request is about the past, so what is no longer true may be shown. */
+  past: boolean;
 }
 
-/** A turn is told in full by the memories that quote this share of it. */
-const mostOfTurn = 0.6;
+/** Turns hits into lines that are true today, and that say each thing once. */
+export function selectLines(material: Material, wording: Wording): Omit<Queues, "profile" | "entities"> {
+  const { relevant, past } = material;
+  const holds = ({ hit }: Found) => !hasPassed(hit.endsOn, wording.today);
+  const standing = material.standing.filter(holds);
+  const facts = new Map(
+    [...material.facts, ...standing, ...relevant]
+      .filter(({ hit }) => hit.kind === "fact" || hit.kind === "entity")
+      .map((each) => [each.pk, each]),
+  );
+  const said = new Set<string>();
+  const isNew = ({ item }: Line) => !said.has(gist(item)) && said.add(gist(item));
+  const queues = { known: [] as Line[], turns: [] as Line[], documents: [] as Line[], facts: [] as Line[] };
+  const rules = standing.map((each) => undated(lineOf(each, wording))).filter(isNew);
+  const recentKeys = new Set(material.recent.map(keyOf));
+  const recentGists = new Set(material.recent.map(({ hit }) => gist(hit)));
+
+  const cutoff = statementCutoff(relevant, material.maxTokens);
+  let room = material.limit;
+  const add = (queue: Line[], line: Line) => {
+    // A recent turn is listed in case its own section has no room for it, but does not count.
+    if (recentKeys.has(line.key)) queue.push(line);
+    else if (room > 0 && !(queue === queues.turns && recentGists.has(gist(line.item))) && isNew(line))
+      room -= Number(queue.push(line) > 0);
+  };
+  const addFact = (fact: Found) => (past || holds(fact)) && add(queues.known, lineOf(fact, wording));
+
+  for (const each of byPriority(relevant)) {
+    const { hit, candidate } = each;
+    if (hit.kind === "fact" || hit.kind === "entity") addFact(each);
+    if (hit.kind === "document") add(queues.documents, { ...lineOf(each, wording), focus: focusOf(candidate) });
+    if (hit.kind === "summary") {
+      for (const [i, { text, outdated }] of (each.points ?? []).entries()) {
+        const line = lineOf({ ...each, hit: { ...hit, text, outdated: outdated || undefined } }, wording);
+        if (!outdated) delete line.item.outdated;
+        if ((past || !outdated) && !isTold(text, facts.values()))
+          add(queues.turns, { ...line, key: `${line.key} ${i}` });
+      }
+    }
+    if (hit.kind !== "event") continue;
+    const told = each.quotes.filter(({ holds, memoryPk }) => holds && facts.has(memoryPk));
+    for (const { memoryPk } of told) addFact(facts.get(memoryPk) as Found);
+    const line = turnLine(each, told, past, wording);
+    if (line) add(queues.turns, { ...line, focus: focusOf(candidate), brief: briefOf(each, line.item.text, cutoff) });
+  }
+  const factGists = new Set([...rules, ...queues.known].map(({ item }) => gist(item)));
+  // A plan whose day has passed is the least likely to matter.
+  const isOver = ({ hit }: Found) => Number(hasPassed(hit.happenedOn, wording.today));
+  for (const fact of material.facts.filter(holds).sort((a, b) => isOver(a) - isOver(b)))
+    add(queues.facts, undated(lineOf(fact, wording)));
+  for (const { item } of queues.facts) factGists.add(gist(item));
+
+  return {
+    ...queues,
+    standing: rules,
+    turns: queues.turns.filter(({ item }) => !factGists.has(gist(item))),
+    procedures: relevant
+      .filter(({ hit }) => hit.kind === "procedure")
+      .slice(0, mostProcedures)
+      .map((each) => lineOf(each, wording)),
+    recent: material.recent
+      .flatMap((each) => turnLine(each, [], past, wording) ?? [])
+      .filter(({ item }) => !factGists.has(gist(item))),
+  };
+}
 
 /**
- * The first `limit` hits that say something new. A turn gives way to the memories that quote most of it.
- * Recent turns stay in the list, in case the recent section has no room for them, but do not count.
+ * A question about what was said is answered by the search's own order. An everyday request shares few words with what
+ * it needs, and is served by the user's nearest statements. The more of the query a turn holds, the more the first counts.
  */
-export function withoutRepeats<Item extends Said>(ranked: Item[], recent: Said[], limit: number): Item[] {
-  const isTurn = ({ hit }: Said) => hit.kind === "event";
-  const recentPks = new Set(recent.map(({ pk }) => pk));
-  const memories = new Map(
-    ranked.filter((item) => !isTurn(item) && item.hit.kind !== "document").map((item) => [item.pk, item]),
+function byPriority(relevant: Ranked[]): Ranked[] {
+  const own = relevant
+    .filter(({ hit }) => hit.kind === "event" && hit.role === "user")
+    .map(({ candidate }) => candidate);
+  const covered = Math.max(0, ...own.map(({ coverage }) => coverage));
+  const isLookup = relevant.some(
+    ({ candidate }) => candidate.parts.speaker || candidate.parts.reranker || candidate.timely,
   );
-  const said = new Set(recent.map(({ hit }) => gist(hit)));
-  const kept: Item[] = [];
-  let room = limit;
-  for (const item of ranked) {
-    if (room === 0) break;
-    if (isTurn(item) && recentPks.has(item.pk)) {
-      kept.push(item);
-      continue;
-    }
-    const quotes = item.quotes.filter(({ holds, memoryPk }) => holds && memories.has(memoryPk));
-    const told = quotes.length > 0 && quotedLength(quotes) >= mostOfTurn * item.hit.text.length;
-    for (const each of told ? quotes.map(({ memoryPk }) => memories.get(memoryPk) as Item) : [item]) {
-      if (room === 0 || said.has(gist(each.hit))) continue;
-      said.add(gist(each.hit));
-      kept.push(each);
-      room--;
-    }
+  const perScore = isLookup ? 10 : 0.05 + covered ** 3;
+  let replies = 0;
+  const prioritised = relevant.map((each) => {
+    const { hit, candidate } = each;
+    const { similarity = 0, statements, score, coverage } = candidate;
+    const nearest = nearestStatement(candidate);
+    const meaning =
+      hit.kind !== "event" ? Math.max(similarity, nearest) : statements.length > 0 ? nearest : similarity - 0.2;
+    // Replies about one subject are much alike, so each further one is worth less.
+    const reply = hit.role === "assistant" && !hit.speaker ? 0.2 * (1 - coverage + replies++) : 0;
+    return { each, priority: meaning + turnShare * similarity + perScore * score - reply };
+  });
+  return prioritised.sort((a, b) => b.priority - a.priority).map(({ each }) => each);
+}
+
+const focusOf = (candidate: Candidate) =>
+  candidate.windows.length > 1 ? (nearestWindow(candidate) + 0.5) / candidate.windows.length : 0;
+
+/** A turn without its sentences that are no longer true or that a fact tells. Undefined when little is left. */
+function turnLine(found: Found, told: Span[], past: boolean, wording: Wording): Line | undefined {
+  const { hit, stale } = found;
+  const untrue = past ? [] : (stale?.spans ?? []);
+  if (untrue.length + told.length === 0 || (past && hit.outdated)) return lineOf(found, wording);
+  if (covered({ start: 0, end: hit.text.length }, [...untrue, ...told]) >= mostOfIt && hit.text.length < 200)
+    return undefined;
+  const kept = sentencesOf(hit.text).filter((span) => covered(span, untrue) === 0 && covered(span, told) < mostOfIt);
+  const text = joined(hit.text, kept);
+  if (text.length < 12) return undefined;
+  const { outdated: _, ...rest } = hit;
+  const line = lineOf({ ...found, hit: { ...rest, text } }, wording);
+  return text === hit.text ? line : { ...line, item: { ...line.item, shortened: true } };
+}
+
+/** The share of a span that lies within others. */
+function covered(span: Span, others: Span[]): number {
+  let length = 0;
+  let reached = span.start;
+  for (const { start, end } of others.toSorted((a, b) => a.start - b.start)) {
+    length += Math.max(0, Math.min(end, span.end) - Math.max(start, reached));
+    reached = Math.max(reached, end);
   }
-  return kept;
+  return length / (span.end - span.start);
+}
+
+/** These parts of a text, with "…" for what lies between. */
+function joined(text: string, spans: Span[]): string {
+  return spans
+    .map(({ start, end }, i) => {
+      const gap = text.slice(spans[i - 1]?.end ?? start, start);
+      return (gap.trim() ? " … " : gap) + text.slice(start, end);
+    })
+    .join("");
+}
+
+/** The score of the last statement that the budget has room for, were it spent on the nearest statements alone. */
+function statementCutoff(relevant: Ranked[], maxTokens: number): number {
+  const scores = relevant.flatMap(({ candidate: { statements, similarity = 0 } }) =>
+    statements.map((cosine) => cosine + turnShare * similarity),
+  );
+  return scores.sort((a, b) => b - a)[Math.floor(maxTokens / tokensPerStatement)] ?? -1;
+}
+
+/** A turn that is found by meaning is shown by its nearest statements. One that holds the query's words is not. */
+function briefOf({ hit, candidate }: Ranked, shown: string, cutoff: number): Line["brief"] {
+  const { statements, coverage, timely, parts } = candidate;
+  if (statements.length === 0 || coverage >= 0.4 || timely || parts.speaker) return undefined;
+  return () => {
+    const prefix = hit.speaker ? `${hit.speaker}: ` : "";
+    const indexed = prefix + hit.text;
+    const spans = statementsOf(indexed);
+    if (spans.length !== statements.length) return undefined;
+    const least = Math.min(nearestStatement(candidate), cutoff - turnShare * (candidate.similarity ?? 0));
+    const nearest = spans
+      .filter((_, i) => (statements[i] as number) >= least)
+      .slice(0, 3)
+      .map(({ start, end }) => ({ start: Math.max(start, prefix.length), end }));
+    const brief = joined(
+      indexed,
+      nearest.filter(({ start, end }) => shown.includes(indexed.slice(start, end))),
+    );
+    return brief && brief !== shown ? brief : undefined;
+  };
+}
+
+const relativeTime =
+  /\b(today|tonight|tomorrow|yesterday|ago|(last|next|this) (week|month|year|\w+day)|years? old|months? old|\w+day)\b|\d/i;
+
+/** A fact that is shown for no particular reason needs its date only when its words depend on one. */
+function undated(line: Line): Line {
+  const { happenedOn, endsOn, text } = line.item;
+  return happenedOn || endsOn || (relativeTime.test(text) && !line.item.standing) ? line : { ...line, label: "" };
+}
+
+/** Whether a summary's point says no more than one of the facts. */
+function isTold(point: string, facts: Iterable<Found>): boolean {
+  const words = (text: string) =>
+    comparable(text)
+      .match(/[\p{L}\p{N}]{4,}/gu)
+      ?.map((word) => word.slice(0, 5)) ?? [];
+  const own = words(point).filter((word) => word !== "user");
+  return (
+    own.length > 0 &&
+    [...facts].some(({ hit }) => hit.text.length < 1000 && own.every((word) => hit.text.toLowerCase().includes(word)))
+  );
 }
 
 /** The same words from another named speaker are not a repeat, and nor is a current fact of an outdated turn. */
-function gist({ speaker = "", outdated, text }: Hit): string {
-  return `${speaker}\n${outdated}\n${comparable(text)}`;
-}
-
-function quotedLength(quotes: Said["quotes"]): number {
-  let length = 0;
-  let reached = 0;
-  for (const { start, end } of quotes.toSorted((a, b) => a.start - b.start)) {
-    length += Math.max(0, end - Math.max(start, reached));
-    reached = Math.max(reached, end);
-  }
-  return length;
+export function gist({ speaker = "", outdated, text }: Pick<Hit, "speaker" | "outdated" | "text">): string {
+  return `${speaker}\n${outdated}\n${text.length > 500 ? `${text.length} ${text.slice(0, 250)}${text.slice(-250)}` : comparable(text)}`;
 }

@@ -1,21 +1,29 @@
 import type { Language } from "./languages.ts";
 
 /** What a turn is like, whatever it is about. Records hold these bits. */
-export const trait = { asks: 1, aboutSelf: 2, aboutListener: 4, tellsWhen: 8, namesSomething: 16 } as const;
+export const trait = { asks: 1, aboutSelf: 2, aboutListener: 4, tellsWhen: 8, namesSomething: 16, states: 32 } as const;
 
 /** A capitalised word after a lower-case one: "to Lyon", but neither "Thanks Mel" nor "well, Mel". */
 const name = /(?:^|\s)\p{Ll}{1,20} \p{Lu}\p{L}/u;
+
+const asks = (text: string) => /[?？؟]/.test(text.slice(-100));
+
+/** Whether the writer speaks of themselves. Where a language needs no pronoun for that, whatever is not a question. */
+export function isStatement(text: string, words: string[], { self }: Language): boolean {
+  return self ? words.some((word) => self.has(word)) : !asks(text);
+}
 
 export function traitsOf(text: string, words: string[], language: Language): number {
   let self = 0;
   let tellsWhen = false;
   for (const word of words) {
-    if (language.self.has(word)) self++;
-    else if (language.listener.has(word)) self--;
-    else tellsWhen ||= language.times.has(word);
+    if (language.self?.has(word)) self++;
+    else if (language.listener?.has(word)) self--;
+    else tellsWhen ||= language.times?.has(word) === true;
   }
   return (
-    (/[?？؟]/.test(text.slice(-100)) ? trait.asks : 0) |
+    (asks(text) ? trait.asks : 0) |
+    (isStatement(text, words, language) ? trait.states : 0) |
     (self > 0 ? trait.aboutSelf : 0) |
     (self < 0 ? trait.aboutListener : 0) |
     (tellsWhen ? trait.tellsWhen : 0) |

@@ -26,6 +26,7 @@ export class Arena {
   /** The query is at address 0, then one block's results, then the blocks. */
   readonly #out: number;
   #end: number;
+  #query: { vector: Float32Array; step: number } | undefined;
   #bytes = new Uint8Array();
   #results = new Int32Array();
 
@@ -60,8 +61,14 @@ export class Arena {
 
   /** Sets the query for `scan`, as finely as an int32 sum allows. Returns what one of its steps is worth. */
   setQuery(query: Float32Array): number {
-    const limit = Math.min(32_767, Math.floor(2 ** 31 / (128 * this.#width)));
-    return quantize(query, new Int16Array(this.#memory.buffer, 0, this.dimensions), limit);
+    if (query !== this.#query?.vector) {
+      const limit = Math.min(32_767, Math.floor(2 ** 31 / (128 * this.#width)));
+      this.#query = {
+        vector: query,
+        step: quantize(query, new Int16Array(this.#memory.buffer, 0, this.dimensions), limit),
+      };
+    }
+    return this.#query.step;
   }
 
   /** The dot product of the query with each row of a block. The next call overwrites it. */

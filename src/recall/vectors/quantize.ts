@@ -7,13 +7,18 @@ export function quantize(vector: Float32Array, codes: Int8Array | Int16Array, li
   return step;
 }
 
-/** The stored int8 form of an entry's vectors: for each, its step as a little-endian float32, then a byte a value. */
-export function encodeCodes(vectors: Float32Array[]): Uint8Array {
+/**
+ * The stored int8 form of an entry's vectors: for each, its step as a little-endian float32, then a byte a value.
+ * The step of a statement's vector is stored with a minus sign.
+ */
+export function encodeCodes(windows: Float32Array[], statements: Float32Array[] = []): Uint8Array {
+  const vectors = [...windows, ...statements];
   const codes = new Uint8Array(vectors.reduce((sum, vector) => sum + 4 + vector.length, 0));
   const view = new DataView(codes.buffer);
   let at = 0;
-  for (const vector of vectors) {
-    view.setFloat32(at, quantize(vector, new Int8Array(codes.buffer, at + 4, vector.length), 127), true);
+  for (const [i, vector] of vectors.entries()) {
+    const step = quantize(vector, new Int8Array(codes.buffer, at + 4, vector.length), 127);
+    view.setFloat32(at, i < windows.length ? step : -step, true);
     at += 4 + vector.length;
   }
   return codes;

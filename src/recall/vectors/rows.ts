@@ -4,12 +4,12 @@ import { type Arena, rowsPerBlock } from "./arena.ts";
 /** Below any cosine: marks an entry that has no vector. */
 export const noCosine = -2;
 
-/** One scope's vectors in the arena. A long text has a row for each of its windows. */
+/** One scope's vectors in the arena. An entry can have several rows, and entries are added in rising order. */
 export class VectorRows {
   readonly arena: Arena;
   readonly #blocks: number[] = [];
-  #entry = new Int32Array(rowsPerBlock);
-  #step = new Float32Array(rowsPerBlock);
+  #entry = new Int32Array(0);
+  #step = new Float32Array(0);
   #size = 0;
 
   constructor(arena: Arena) {
@@ -20,24 +20,21 @@ export class VectorRows {
     return this.#blocks.length * this.arena.blockBytes + this.#entry.length * 8;
   }
 
-  /** Adds the stored codes that lie between two offsets. */
-  add(entry: number, codes: DataView, start: number, end: number): void {
-    const { dimensions } = this.arena;
-    for (let at = start; at < end; at += 4 + dimensions) {
-      const row = this.#size++;
-      if (row % rowsPerBlock === 0) {
-        this.#blocks.push(this.arena.allocate());
-        this.#entry = withRoom(this.#entry, row + rowsPerBlock);
-        this.#step = withRoom(this.#step, row + rowsPerBlock);
-      }
-      this.#entry[row] = entry;
-      this.#step[row] = codes.getFloat32(at, true);
-      const values = new Uint8Array(codes.buffer, codes.byteOffset + at + 4, dimensions);
-      this.arena.write(this.#blocks.at(-1) as number, row % rowsPerBlock, values);
+  /** Adds the stored vector that starts at an offset. */
+  add(entry: number, codes: DataView, at: number): void {
+    const row = this.#size++;
+    if (row % rowsPerBlock === 0) {
+      this.#blocks.push(this.arena.allocate());
+      this.#entry = withRoom(this.#entry, row + rowsPerBlock);
+      this.#step = withRoom(this.#step, row + rowsPerBlock);
     }
+    this.#entry[row] = entry;
+    this.#step[row] = Math.abs(codes.getFloat32(at, true));
+    const values = new Uint8Array(codes.buffer, codes.byteOffset + at + 4, this.arena.dimensions);
+    this.arena.write(this.#blocks.at(-1) as number, row % rowsPerBlock, values);
   }
 
-  /** Raises each entry of `cosines` to that of its nearest window, to within about 0.002. */
+  /** Raises each entry's place in `cosines` to the cosine of its nearest row, to within about 0.002. */
   scan(query: Float32Array, cosines: Float32Array): void {
     const queryStep = this.arena.setQuery(query);
     const entries = this.#entry;
@@ -52,6 +49,25 @@ export class VectorRows {
         if (cosine > (cosines[entry] as number)) cosines[entry] = cosine;
       }
     }
+  }
+
+  /** The cosine of each of an entry's rows. */
+  cosinesOf(query: Float32Array, entry: number): number[] {
+    let first = 0;
+    for (let high = this.#size; first < high; ) {
+      const middle = (first + high) >> 1;
+      if ((this.#entry[middle] as number) < entry) first = middle + 1;
+      else high = middle;
+    }
+    const cosines = [];
+    let dots: Int32Array | undefined;
+    for (let row = first, queryStep = 0; row < this.#size && this.#entry[row] === entry; row++) {
+      queryStep ||= this.arena.setQuery(query);
+      if (!dots || row % rowsPerBlock === 0)
+        dots = this.arena.scan(this.#blocks[Math.floor(row / rowsPerBlock)] as number);
+      cosines.push((dots[row % rowsPerBlock] as number) * (this.#step[row] as number) * queryStep);
+    }
+    return cosines;
   }
 
   release(): void {

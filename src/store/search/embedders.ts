@@ -42,7 +42,7 @@ export async function hasVectors(db: Db, embedderPk: number): Promise<boolean> {
 export function readNotEmbeddedBy(db: Db, embedderPk: number, afterPk: number, limit: number): Promise<WaitingEntry[]> {
   return db
     .selectFrom("search_entries")
-    .select(["pk", "scope_pk", "text"])
+    .select(["pk", "scope_pk", "text", "record"])
     .where("pk", ">", afterPk)
     .where("embedder_pk", "!=", embedderPk)
     .orderBy("pk")

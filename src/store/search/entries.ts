@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { slices } from "../../core/lists.ts";
 import { type Db, inSlices, type Store } from "../store.ts";
 import { parameter } from "./sql.ts";
@@ -29,18 +30,18 @@ export async function writeEntries(
       .execute(),
   );
   const dropped: number[] = [];
-  const leftActive: number[] = [];
+  const left: number[] = [];
   for (const old of stored) {
     const entry = wanted.get(old.source_pk);
     const sameText = entry?.text === old.text;
     if (!sameText) dropped.push(old.pk);
-    if (!old.archived && (!sameText || entry.archived)) leftActive.push(old.pk);
+    if (!sameText || entry.archived !== Boolean(old.archived)) left.push(old.pk);
     if (sameText && entry.archived === Boolean(old.archived) && Buffer.compare(entry.record, old.record) === 0) {
       wanted.delete(old.source_pk);
     }
   }
   for (const pks of slices(dropped)) await tx.deleteFrom("search_entries").where("pk", "in", pks).execute();
-  await logRemovals(tx, scopePk, leftActive);
+  await logRemovals(tx, scopePk, left);
   if (wanted.size > 0) await upsertEntries(tx, scopePk, source, [...wanted.values()]);
 }
 
@@ -151,18 +152,47 @@ export async function readEntryTexts(db: Db, scopePk: number, pks: number[]): Pr
   return new Map(rows.map(({ pk, text }) => [pk, text]));
 }
 
-/** Walks the whole store in the order of writing. */
-export function readRecords(db: Db, afterPk = 0) {
+/** The scopes that have entries, or only those whose entries an older release made. */
+export async function indexedScopes(db: Db, which: { outdated: boolean; scopePk?: number }): Promise<number[]> {
+  let rows = db.selectFrom("search_scopes").select("scope_pk");
+  // A literal, so that the planner can use the partial index.
+  if (which.outdated) rows = rows.where(sql<boolean>`outdated = 1`);
+  if (which.scopePk !== undefined) rows = rows.where("scope_pk", "=", which.scopePk);
+  return (await rows.execute()).map((row) => row.scope_pk);
+}
+
+/** A page of a walk over a scope's entries. */
+export function readRecords(db: Db, scopePk: number, after = { source: "", source_pk: 0 }) {
   return db
     .selectFrom("search_entries")
-    .select(["pk", "record", "text"])
-    .where("pk", ">", afterPk)
-    .orderBy("pk")
-    .limit(500)
+    .select(["pk", "source", "source_pk", "record", "text"])
+    .where("scope_pk", "=", scopePk)
+    .where(sql<boolean>`(source, source_pk) > (${after.source}, ${after.source_pk})`)
+    .orderBy("source")
+    .orderBy("source_pk")
+    .limit(200)
     .execute();
 }
 
-/** Swaps a record for the same one analysed anew, unless a writer has changed it meanwhile. */
-export async function replaceRecord(tx: Db, pk: number, old: Uint8Array, record: Uint8Array): Promise<void> {
-  await tx.updateTable("search_entries").set({ record }).where("pk", "=", pk).where("record", "=", old).execute();
+/** Swaps in what was made anew of an entry, unless a writer has changed it meanwhile. Its old vectors serve until it has new ones. */
+export async function replaceRecord(
+  tx: Db,
+  {
+    old,
+    record,
+    text,
+    embedAgain,
+  }: { old: { pk: number; record: Uint8Array }; record: Uint8Array; text: string; embedAgain: boolean },
+): Promise<void> {
+  const change = { record, text, ...(embedAgain && { embedder_pk: 0 }) };
+  await tx
+    .updateTable("search_entries")
+    .set(change)
+    .where("pk", "=", old.pk)
+    .where("record", "=", old.record)
+    .execute();
+}
+
+export async function markUpToDate(db: Db, scopePk: number): Promise<void> {
+  await db.updateTable("search_scopes").set({ outdated: 0 }).where("scope_pk", "=", scopePk).execute();
 }

@@ -18,13 +18,15 @@ interface SearchScopes {
   version: number;
   /** A cache older than this version must load the scope afresh. */
   horizon: number;
-  /** JSON `[version, entry pk]` pairs of what left the active index since the horizon. */
+  /** JSON `[version, entry pk]` pairs of what left the active entries or the archive since the horizon. */
   removed: string;
   /**
    * A random stamp for each of the latest writes, newest first. Versions and row keys are used again after a restore
    * or a failover, and stamps are not: a cache whose stamp is missing here belongs to another history.
    */
   stamps: string;
+  /** 1 while some of its entries were made by an older release. */
+  outdated: Generated<0 | 1>;
 }
 
 /** One searchable thing. Other text makes another entry, so a vector in flight cannot land on the wrong text. */

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { pksOf, slices } from "../../core/lists.ts";
+import { pauseIfBusy } from "../../core/pause.ts";
 import type { Db, Store } from "../store.ts";
 import { amongIntegers, parameter } from "./sql.ts";
 import { takeVersions } from "./versions.ts";
@@ -8,6 +9,7 @@ export interface WaitingEntry {
   pk: number;
   scope_pk: number;
   text: string;
+  record: Uint8Array;
 }
 
 export interface EmbeddedEntry {
@@ -20,11 +22,21 @@ export interface EmbeddedEntry {
 // A literal, so that the planner can use the partial index.
 const waiting = sql<boolean>`embedder_pk = 0`;
 
-export function readWaiting(db: Db, scopePk: number, afterPk: number, limit: number): Promise<WaitingEntry[]> {
+/** With `zeroAt`, only the entries whose record has a zero at that offset. */
+export function readWaiting(
+  db: Db,
+  scopePk: number,
+  afterPk: number,
+  limit: number,
+  zeroAt?: number,
+): Promise<WaitingEntry[]> {
   return db
     .selectFrom("search_entries")
-    .select(["pk", "scope_pk", "text"])
+    .select(["pk", "scope_pk", "text", "record"])
     .where(waiting)
+    .$if(zeroAt !== undefined, (rows) =>
+      rows.where(sql`substr(record, ${sql.lit((zeroAt ?? 0) + 1)}, 1)`, "=", Buffer.of(0)),
+    )
     .where("scope_pk", "=", scopePk)
     .where("pk", ">", afterPk)
     .orderBy("pk")
@@ -68,20 +80,21 @@ export async function writeVectors(
   if (kept.length === 0) return 0;
   await tx.updateTable("search_entries").set({ embedder_pk: embedderPk }).where("pk", "in", pksOf(kept)).execute();
 
+  // An entry that an older release embedded has vectors to replace.
+  for (const table of ["search_codes", "search_vectors"] as const) {
+    await tx.deleteFrom(table).where("entry_pk", "in", pksOf(kept)).where("embedder_pk", "=", embedderPk).execute();
+  }
   const owner = (pk: number) => ({ entry_pk: pk, embedder_pk: embedderPk });
   await tx
     .insertInto("search_codes")
     .values(kept.map(({ pk, codes }) => ({ ...owner(pk), codes })))
-    .onConflict((conflict) => conflict.doNothing())
     .execute();
-  const rows = kept.flatMap(({ pk, vectors }) =>
-    vectors.map((vector, part) => ({ ...owner(pk), part, vector: storedVector(store, vector) })),
-  );
-  for (const slice of slices(rows)) {
+  const rows = kept.flatMap(({ pk, vectors }) => vectors.map((vector, part) => ({ ...owner(pk), part, vector })));
+  for (const slice of slices(rows, 100)) {
+    await pauseIfBusy();
     await tx
       .insertInto("search_vectors")
-      .values(slice)
-      .onConflict((conflict) => conflict.doNothing())
+      .values(slice.map((row) => ({ ...row, vector: storedVector(store, row.vector) })))
       .execute();
   }
   if (active) await renumber(tx, scopePk, kept);
