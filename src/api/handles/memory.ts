@@ -6,6 +6,7 @@ import type { ChangePage } from "../../engine/changes.ts";
 import type { Backlog, Status } from "../../engine/queue/status.ts";
 import type { MaintenanceReport } from "../../engine/retention/maintain.ts";
 import type { Receipt } from "../../engine/retention/receipt.ts";
+import type { Hit } from "../../recall/hit.ts";
 import { type Call, callsTo, type OptionsOf, type Transport } from "../transport.ts";
 import { Knowledge } from "./knowledge.ts";
 import { type AnySchemas, asProfileConfigs, type ProfileSchemas } from "./schemas.ts";
@@ -52,6 +53,11 @@ export class Memory<Schemas extends ProfileSchemas = AnySchemas> {
   /** Erases a person (every scope `containing` these keys and values), or a piece of `text` wherever it occurs. */
   forget(options: OptionsOf<"scopes.forget">): Promise<Receipt> {
     return this.#call("scopes.forget", options);
+  }
+
+  /** The best hits of every scope that has the pairs in `containing`. Each hit names its scope. */
+  search(query: OptionsOf<"scopes.search">["query"], options: OptionsOf<"scopes.search", "query">): Promise<Hit[]> {
+    return this.#call("scopes.search", { ...options, query });
   }
 
   /** What was learned, edited, deleted, expired or erased, oldest first. Pass `next` as the `cursor` to follow it. */
