@@ -59,26 +59,38 @@ function cpuMs() {
   return (user + system) / 1000;
 }
 
-/** The longest hold on the event loop, against the whole request. Time lost to other processes does not count. */
+/** The longest hold on the event loop during `work`, and all of them. Time lost to other processes does not count. */
+async function holds(work) {
+  let [longest, total, wall, cpu] = [0, 0, performance.now(), cpuMs()];
+  const tick = () => {
+    const held = Math.min(performance.now() - wall, cpuMs() - cpu);
+    [longest, total, wall, cpu] = [Math.max(longest, held), total + held, performance.now(), cpuMs()];
+  };
+  const ticks = setInterval(tick, 1);
+  await work().finally(() => clearInterval(ticks));
+  tick();
+  return [longest, total];
+}
+
+/** The longest stall in one large request and in the first context after it, against that request's work. */
 function stall(postgres, count, words) {
   return onStore(postgres, { embedder }, async (memory, runtime) => {
     const app = createApp(runtime);
-    await memory.scope(ana).record("Warm up");
+    await memory.scope(bob).record("Warm up");
+    await memory.scope(bob).context("Warm up");
     const events = Array.from({ length: count }, (_, i) => ({ text: prose(i, words).slice(0, 1_000_000) }));
     const body = Buffer.from(JSON.stringify({ scope: ana, events }));
     const headers = { "content-length": String(body.length) };
     const request = new Request("http://localhost/api/v1/banks/default/record", { method: "POST", body, headers });
-    let [longest, total, wall, cpu] = [0, 0, performance.now(), cpuMs()];
-    const tick = () => {
-      const held = Math.min(performance.now() - wall, cpuMs() - cpu);
-      [longest, total, wall, cpu] = [Math.max(longest, held), total + held, performance.now(), cpuMs()];
-    };
-    const ticks = setInterval(tick, 1);
-    const response = await app.fetch(request);
-    tick();
-    clearInterval(ticks);
-    if (!response.ok) throw new Error(await response.text());
-    return [longest, total];
+    const [inRecord, total] = await holds(async () => {
+      const response = await app.fetch(request);
+      if (!response.ok) throw new Error(await response.text());
+    });
+    const [afterwards] = await holds(async () => {
+      await memory.settle();
+      await memory.scope(ana).context(prose(1, 8));
+    });
+    return [Math.max(inRecord, afterwards), total];
   });
 }
 

@@ -18,6 +18,7 @@ type Input = Record<string, unknown>;
 /** The inputs that confine a bank's operation to some scopes. One that is not listed reaches the whole bank. */
 const confinedBy: Partial<Record<OperationName, ("scope" | "containing")[]>> = {
   "scopes.forget": ["containing"],
+  "scopes.search": ["containing"],
   export: ["scope", "containing"],
   settle: ["scope"],
   status: ["scope", "containing"],

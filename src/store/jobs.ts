@@ -130,11 +130,12 @@ export async function dueScopes(
 }
 
 /** Jobs that were queued, or put off after a failure, by a clock that was ahead of `latest`. */
-export function postdatedJobs(db: Db, latest: number): Promise<{ id: string }[]> {
+export function postdatedJobs(db: Db, latest: number, scopePk?: number): Promise<{ id: string }[]> {
   return db
     .selectFrom("jobs")
     .select("id")
     .where(unparked)
+    .$if(scopePk !== undefined, (jobs) => jobs.where("scope_pk", "=", scopePk ?? 0))
     .where("due_at", ">", latest)
     .where((eb) => eb("created_at", ">", latest).or("attempts", ">", 0))
     .execute();

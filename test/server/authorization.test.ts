@@ -116,6 +116,8 @@ describe("a key that is limited to a scope", () => {
       ]),
       ["procedures.find", { scope: ana, task: "Lyon", alsoRead: [bob] }],
       ["scopes", { containing: bob }],
+      ["scopes.search", { containing: bob, query: "Lyon" }],
+      ["changes", { containing: bob }],
       ["scopes.forget", { containing: { team: "FOREIGN" }, dryRun: true }],
       ["scopes.forget", { scope: ana }],
       ["scopes.forget", { text: "Lyon", dryRun: true }],

@@ -34,6 +34,7 @@ export const cases = {
   "events.list": read(),
   "events.get": read({ id: "event" }),
   search: read({ query: "Lyon", kinds: ["event", "fact", "document"] }),
+  "scopes.search": wide(audiences.readScope)({ query: "Lyon", containing: ana }),
   context: read({ query: "Lyon" }),
   profile: read({ id: "user" }),
   profiles: read(),

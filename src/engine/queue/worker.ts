@@ -111,17 +111,21 @@ export class QueueWorker implements Worker {
   }
 
   /** What one run on a clock far ahead left behind would otherwise wait until that day came. */
-  async #hurryPostdated(): Promise<void> {
+  async #hurryPostdated(scopePk?: number): Promise<void> {
     const { store, clock, model } = this.#engine;
     if (model)
-      await hurryJobs(store.db, await postdatedJobs(store.db, clock.now() + 2 * longestBackoffMs), clock.now());
+      await hurryJobs(
+        store.db,
+        await postdatedJobs(store.db, clock.now() + 2 * longestBackoffMs, scopePk),
+        clock.now(),
+      );
   }
 
   async settle(part: QueuePart & { banks: string[] }, signal?: AbortSignal): Promise<void> {
     const { store, clock, index } = this.#engine;
     await untilAborted(index.embedPending({ scopePk: part.scopePk, signal }), signal);
     await index.flushRecalls();
-    await this.#hurryPostdated();
+    await this.#hurryPostdated(part.scopePk);
     if (this.#engine.model) await flushJobs(store.db, part, clock.now());
     while (await this.#advance(part, signal));
   }

@@ -5,6 +5,7 @@ import type { CheckedEvent } from "../../core/event.ts";
 import { sameJson } from "../../core/json.ts";
 import type { LearnOptions } from "../../core/learn-options.ts";
 import { groupBy, unique } from "../../core/lists.ts";
+import { pauseIfBusy } from "../../core/pause.ts";
 import { eventsById, eventsByPk, insertEvents, type NewEventRecord, scopePksOfEvents } from "../../store/events.ts";
 import { lockScope } from "../../store/scopes.ts";
 import { saveSession } from "../../store/sessions.ts";
@@ -61,7 +62,10 @@ export async function record(
 
 export async function redactEvents<Event extends NewEvent>(engine: Engine, events: Event[]): Promise<Event[]> {
   const clean = [];
-  for (const event of events) clean.push(await redactFields(engine, eventTable, event));
+  for (const event of events) {
+    await pauseIfBusy();
+    clean.push(await redactFields(engine, eventTable, event));
+  }
   return clean;
 }
 
@@ -77,7 +81,7 @@ export async function appendEvents(write: ScopeWrite, events: NewEvent[], option
 
   /** New events, and old ones that return to a transcript that was cleared. */
   const placed = new Set<NewEventRecord>();
-  const results = events.map((given): Recorded => {
+  const admit = (given: NewEvent): Recorded => {
     const origin = given.origin === undefined ? undefined : origins.get(given.origin);
     const event = newEvent(write, given, options.learn !== false, earliest(expiresAt, origin?.expiresAt ?? null));
     const { id } = event;
@@ -91,20 +95,43 @@ export async function appendEvents(write: ScopeWrite, events: NewEvent[], option
     } else known.set(id, event);
     placed.add(earlier ?? event);
     return { id, status: "recorded" };
-  });
+  };
+  const results: Recorded[] = [];
+  for (const portion of portionsOf(events)) {
+    await pauseIfBusy();
+    results.push(...portion.map(admit));
+  }
 
   const fresh = [...placed].filter((event) => !("pk" in event));
   const first = fresh.length > 0 ? await nextSequence(write, fresh.length) : 0;
   for (const [index, event] of fresh.entries()) event.sequence = first + index;
   await placeInSessions(write, [...placed]);
-  const rows = await insertEvents(write, fresh);
-  if (rows.length > 0) await write.engine.index.put(write.db, write.scope.pk, { events: rows });
+  const rows: EventRecord[] = [];
+  for (const portion of portionsOf(fresh)) {
+    const inserted = await insertEvents(write, portion);
+    await write.engine.index.put(write.db, write.scope.pk, { events: inserted });
+    rows.push(...inserted);
+  }
   for (const back of stored.filter((event) => placed.has(event)))
     await changeEvents(write, [back], { position: back.position });
   await noticeFixes(write, rows);
   const job =
     options.learn === false ? undefined : await queueLearning(write, rows, options.learn === true ? {} : options.learn);
   return { events: results, rows: [...stored, ...rows], job };
+}
+
+const largestPortion = { events: 200, characters: 500_000 };
+
+/** Cuts a call's events up, so that no one statement holds the event loop for long. */
+function* portionsOf<Event extends { text?: string }>(events: Event[]): Generator<Event[]> {
+  let [start, characters] = [0, 0];
+  for (const [index, { text = "" }] of events.entries()) {
+    characters += text.length;
+    const end = index + 1;
+    if (end < events.length && end - start < largestPortion.events && characters < largestPortion.characters) continue;
+    yield events.slice(start, end);
+    [start, characters] = [end, 0];
+  }
 }
 
 /** Locks the scopes that are copied from, or an erasure there could miss a copy that is being made. */
