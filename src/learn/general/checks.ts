@@ -12,6 +12,7 @@ import type { Passage } from "../passages.ts";
 /** A word at least this long is particular enough to count as borrowed, whether or not the model says so. */
 const particular = 7;
 const address = /[\w.+-]{1,64}@[\w.-]*\w|https?:\/\/[^\s"'<>]*\w|\b[A-Za-z]{1,12}-?\d\w*/g;
+const greeting = /^((hi|hello|hey|there|good|morning|afternoon|evening|night|bye|goodbye) ?)+$/;
 /** German gives every noun a capital, so there a name is known by the word before it. */
 const beforeGermanName = /^(in|nach|bei|aus|heiße|heisse|heißt|heisst|namens|herr|frau)$/;
 /** Code blocks, quoted lines, long quotations, and all that follows a mail's header or "she wrote:". */
@@ -60,10 +61,15 @@ export class Checks extends Evidence implements Checker {
       language,
     );
     const shares = (one: Source) => content.some((word) => one.has(word, claim));
-    if (!shares(source(this.excerpts)) && !this.clockTimes.includes(claim))
+    const sharesTime =
+      this.clockTimes.includes(claim) || (/\d/.test(this.text) && this.dates.reduce(withoutDate, text) !== text);
+    if (
+      (!shares(source(this.excerpts)) && !sharesTime) ||
+      (greeting.test(plain(this.text)) && !content.every((word) => said.has(word, claim)))
+    )
       return { reason: `Its quote does not say "${claim.slice(content[0]?.start, content[0]?.end)}".` };
     const own = source(this.excerpts.filter(isUsers));
-    if (!this.anySpeaker && !shares(own) && !this.#answered())
+    if (!this.anySpeaker && !shares(own) && !(sharesTime && this.excerpts.every(isUsers)) && !this.#answered())
       return { reason: "The assistant said it, and the user did not take it up." };
 
     const otherNumber = said.words.some(
@@ -75,7 +81,8 @@ export class Checks extends Evidence implements Checker {
     for (const word of content.filter((one) => !said.has(one, claim))) {
       const reason = `Its quote does not say "${claim.slice(word.start, word.end)}".`;
       // "One" is as often a pronoun, and another language's word may only look like a number.
-      const number = /\d/.test(word.form) || (isNumber(word) && readable && (word.key !== "1" || otherNumber));
+      const spelled = isNumber(word) && (otherNumber || (readable && word.key === numberOf(word) && word.key !== "1"));
+      const number = /\d/.test(word.form) || spelled;
       const name = !number && isName(word);
       if (name && as !== "own" && this.quoteName(word)) continue;
       // An old number cannot stand in for one that was just said.
@@ -150,7 +157,11 @@ export class Checks extends Evidence implements Checker {
   #answered(): boolean {
     const place = ({ passage }: Excerpt) => this.window.indexOf(passage);
     return this.excerpts.some(
-      (offer) => !isUsers(offer) && this.excerpts.some((answer) => isUsers(answer) && place(answer) > place(offer)),
+      (offer) =>
+        !isUsers(offer) &&
+        this.excerpts.some(
+          (answer) => isUsers(answer) && place(answer) > place(offer) && !greeting.test(plain(textOf(widened(answer)))),
+        ),
     );
   }
 

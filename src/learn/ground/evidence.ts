@@ -1,6 +1,6 @@
 import type { ZonedTime } from "../../core/time.ts";
 import { clockTimesIn, type DatePhrase, datePhrasesIn } from "../language/dates.ts";
-import { isNear, languageOf, readWords, sentences, type Word } from "../language/words.ts";
+import { hasLexicon, isNear, languageOf, readWords, sentences, type Word } from "../language/words.ts";
 import type { Passage } from "../passages.ts";
 import { type Excerpt, isUsers, textOf, whole, widened } from "./quotes.ts";
 
@@ -109,7 +109,7 @@ export class Evidence {
     for (const passage of this.window.slice(0, last + 1).reverse()) {
       if (passage.event.role !== "user" && !this.anySpeaker) continue;
       const word = readWords(passage.text).findLast(
-        (said) => said.form === name.form || (said.exact && isNear(said, name)),
+        (said) => said.form === name.form || (said.exact && isNear(said, name, !hasLexicon(passage.text))),
       );
       if (word) return this.excerpts.push(widened({ start: word.start, end: word.end, passage })) > 0;
     }

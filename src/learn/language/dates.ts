@@ -119,7 +119,7 @@ export interface DatePhrase {
 
 /** Durations, habits, and words that only look like dates. */
 const noDate =
-  /^(.*\bnow|maintenant|sun|sat|wed|mon|may|march|mar|mer|sam|jeu|(for|pendant|within|after) .*|(an?|the) \w+|(next|last|past) \w+ \w+s)$/;
+  /^(.*\bnow|today|last day|maintenant|sun|sat|wed|mon|may|march|mar|mer|sam|jeu|(for|pendant|within|after) .*|(an?|the) \w+|(next|last|past) \w+ \w+s)$/;
 const habit = /\b(every|each|chaque|tous les|setiap|tiap)( hari)? $/i;
 const notAMoment = /\b(until|till|before|after|birthday|anniversary|jusqu|anniversaire|sampai|ulang tahun)\b/;
 const looksAhead =

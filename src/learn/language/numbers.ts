@@ -1,3 +1,4 @@
+import { foldAccents } from "../../core/text.ts";
 import type { Lexicon } from "./lexicon.ts";
 import type { Token } from "./stance.ts";
 
@@ -58,3 +59,25 @@ function roomAfter(form: string, term: number): number {
 
 /** 1.1 times 1,000 is not 1,100 in floating point. */
 const rounded = (value: number) => Number(value.toPrecision(15));
+
+/** Two to ten in languages that have no lexicon, and other English words for them. Those that are also everyday English words are left out. */
+const counting = [
+  "twice|both|couple|pair|second third fourth fifth sixth seventh eighth ninth tenth",
+  "zwei drei vier fünf sechs sieben acht neun zehn",
+  "twee drie vier vijf zes zeven acht negen tien",
+  "två tre fyra fem - sju åtta nio tio",
+  "dos tres cuatro cinco seis siete ocho nueve diez",
+  "dois|duas três quatro cinco seis sete oito nove dez",
+  "- tre quattro cinque sei sette otto nove dieci",
+  "dwa|dwie|dwoje trzy|troje cztery pięć sześć siedem osiem dziewięć dziesięć",
+  "два|две|двое|дві три|трое четыре|чотири пять шесть|шість семь|сім восемь|вісім девять десять",
+  "kaksi kolme neljä viisi kuusi seitsemän kahdeksan yhdeksän kymmenen",
+  "iki üç dört - altı yedi sekiz dokuz -",
+  "二|两|兩 三 四 五 六 七 八 九 十",
+];
+
+export const numberWords = new Map(
+  counting.flatMap((line) =>
+    line.split(" ").flatMap((words, index) => words.split("|").map((word) => [foldAccents(word), String(index + 2)])),
+  ) as [string, string][],
+);

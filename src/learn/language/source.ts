@@ -1,5 +1,6 @@
 import { foldAccents } from "../../core/text.ts";
 import type { Lexicon } from "./lexicon.ts";
+import { numberWords } from "./numbers.ts";
 import { hasLexicon, isNear, languageOf, readWords, type Word } from "./words.ts";
 
 /** Written without spaces, and in letters that mean nothing alone. */
@@ -14,22 +15,27 @@ export function withPlainDigits(text: string): string {
       while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero--;
       return String((code - zero) % 10);
     })
+    .replace(/\bhalf past (\d\d?)\b/gi, "$1:30")
     .replace(/(?<=\d)[ \u00a0\u202f](?=000\b)|(?<=\d)[\u00a0\u202f](?=\d{3}\b)/g, "")
     .replace(/(?<=\d)(?!(?:k|rb|jt|st|nd|rd|th|er|e)\b)(?=\p{L})|(?<=\p{L})(?=\d)/giu, " ");
 }
 
 /** "07:30" is "7.30", and "9:00" is "9". */
-export const numberOf = ({ key }: Word) => key.replace(/^0?(\d\d?)[:.](\d\d)$/, "$1.$2").replace(/\.0+$/, "");
-export const isNumber = ({ key }: Word) => /^\d/.test(key);
+export const numberOf = ({ key, form }: Word) =>
+  numberWords.get(form) ?? key.replace(/^0?(\d\d?)[:.](\d\d)$/, "$1.$2").replace(/\.0+$/, "");
+export const isNumber = (word: Word) => /^\d/.test(numberOf(word));
 
 /** A text, read once, that can say whether it has a claim's word. */
 export class Source {
   readonly words: Word[];
   readonly #text: string;
+  /** Whether names may take endings in it, as they do not in the languages that have a lexicon. */
+  readonly #inflects: boolean;
 
   constructor(text: string, language: Lexicon) {
     this.words = readWords(withPlainDigits(text), language);
     this.#text = foldAccents(text);
+    this.#inflects = !hasLexicon(text);
   }
 
   has(word: Word, claim: string): boolean {
@@ -37,7 +43,7 @@ export class Source {
       const start = Math.max(0, Math.min(word.start, claim.length - 3));
       return this.#text.includes(foldAccents(claim.slice(start, start + 3)));
     }
-    if (!isNumber(word)) return this.words.some((said) => isNear(said, word));
+    if (!isNumber(word)) return this.words.some((said) => isNear(said, word, this.#inflects || !word.exact));
     return this.words.some((said) => numberOf(said) === numberOf(word) && said.minus === word.minus);
   }
 

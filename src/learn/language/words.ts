@@ -114,14 +114,15 @@ export function backs(said: Word, claimed: Word): boolean {
 }
 
 /** Whether a word may be `said` in another case or form, in any language: "Казань" for "Казани", "부산" for "부산에". */
-export function isNear(said: Word, claimed: Word): boolean {
+export function isNear(said: Word, claimed: Word, inflects = true): boolean {
   if (backs(said, claimed)) return true;
   const [ours, theirs] = [claimed.form, said.form];
   if (/\d/.test(ours + theirs) || /[+#]$/.test(ours)) return false;
   if (ours.length < 3) return !/[a-z]/.test(ours) && ours.length > 1 && theirs.startsWith(ours);
   if (theirs.startsWith(ours) || (ours.length > 3 && theirs.includes(ours))) return true;
   if (theirs.length > 3 && ours.includes(theirs)) return true;
-  const stem = Math.min(ours.length - 1, Math.max(3, Math.ceil(ours.length * 0.6)));
+  if (ours.startsWith(theirs) && said.content && (theirs.length === 3 || theirs === "st")) return true;
+  const stem = Math.min(ours.length - 1, inflects ? Math.max(3, Math.ceil(ours.length * 0.6)) : Infinity);
   if (ours.slice(0, stem) === theirs.slice(0, stem)) return said.content;
   // One letter of the stem may change too, as in "Київ" and "Києві".
   const changed = [...ours].filter((letter, index) => letter !== theirs[index]).length;
