@@ -5,6 +5,7 @@ import { messageOf } from "../../src/core/errors.ts";
 import { resolveModel } from "../../src/models/index.ts";
 import { cacheFolder } from "../../src/models/local/cache.ts";
 import { readDataSet } from "../support/data.ts";
+import { benchYears } from "../years/score.ts";
 import { cachedModel } from "./cached-model.ts";
 import { benchFacts, benchPairs } from "./facts.ts";
 import { benchProfiles } from "./profiles.ts";
@@ -14,6 +15,7 @@ import { benchTokens } from "./tokens.ts";
 
 const benches = {
   stories: { size: Infinity, run: benchStories },
+  years: { size: Infinity, run: benchYears },
   tokens: { size: 200, run: benchTokens },
   sgd: { set: "sgd", size: 30, run: benchProfiles },
   "cod-id": { set: "cod-id", size: 3, run: benchProfiles },

@@ -189,7 +189,7 @@ function isFact({ text }: ScriptedFact, shown: string): boolean {
 function isLinked(rules: ScriptedRule[], link: "replaces" | "repeats", fact: string, other: string): boolean {
   return rules
     .flatMap(factsOf)
-    .some((one) => (isFact(one, fact) && has(other, one[link])) || (isFact(one, other) && has(fact, one[link])));
+    .some((one) => (has(other, one[link]) && isFact(one, fact)) || (has(fact, one[link]) && isFact(one, other)));
 }
 
 /** A rule may list, beside a change, the half of the old fact that still holds. The event does not say it. */

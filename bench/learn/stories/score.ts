@@ -31,7 +31,9 @@ function play(model: Run["model"], story: Story) {
       );
       const learned = await scope.remember(events).catch(unlessBadReply);
       if (!learned) faults.push("a reply could not be read");
-      kept += learned?.changes.filter(({ memory }) => !memory.field?.startsWith("@")).length ?? 0;
+      kept +=
+        learned?.changes.filter(({ memory, revision }) => revision.op !== "clear" && !memory.field?.startsWith("@"))
+          .length ?? 0;
       refused.push(...(learned?.rejected ?? []));
       // The first session is summarized wherever its summary can go out of date.
       if (index === 0 && story.sessions.length > 1 && (story.stale || story.forgotten))

@@ -87,14 +87,12 @@ const dayWords = new Map<string, number>([
   ].flatMap((words, index) => words.split("|").map((word) => [word, index - 2] as const)),
 ]);
 const spaced = String.raw`\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Devanagari}`;
-const dayWord = new RegExp(
-  [...dayWords.keys()]
-    .sort((a, b) => b.length - a.length)
-    .map((word) => (new RegExp(`^[${spaced}]`, "u").test(word) ? `(?<![${spaced}])${word}(?![${spaced}])` : word))
-    .join("|")
-    .replaceAll("'", "['’]"),
-  "giu",
+const isSpaced = new RegExp(`^[${spaced}]`, "u");
+const longestFirst = [...dayWords.keys()].sort((a, b) => b.length - a.length).map((word) => word.replace("'", "['’]"));
+const [whole, anywhere] = [true, false].map((wanted) =>
+  longestFirst.filter((word) => isSpaced.test(word) === wanted).join("|"),
 );
+const dayWord = new RegExp(`(?<![${spaced}])(?:${whole})(?![${spaced}])|${anywhere}`, "giu");
 /** "Morgen" and "mañana" also mean the morning, and in Chinese a day's word can be the end of one word and the start of another. */
 const notADay =
   /(\b(guten|goede|am|jeden|den|la|de|cada|una|por) (morgen|mañana)|[之以从從目提然最大如][前后後今]天)$/iu;
