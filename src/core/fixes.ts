@@ -32,14 +32,16 @@ const mostSteps = 20;
 const longestStep = 400;
 
 const lookingTools =
-  /^(?:Read|Grep|Glob|LS|WebFetch|WebSearch|ToolSearch|Todo\w+|Task(?:Create|Update|List|Get)|update_plan|view_image|read_file|list_dir)$/;
+  /^(?:Read|Grep|Glob|LS|WebFetch|WebSearch|ToolSearch|Todo\w+|Task(?:Create|Update|List|Get)|update_plan|view_image)$/;
+const readsFiles =
+  /(?:^|__)(?:read|list|search|find|grep|glob|view|get)[_-]?(?:text|multiple)?[_-]?(?:files?|dir(?:ectory)?|folders?|code)$/i;
 const lookingCommands =
   /^(?:cat|cd|ls|pwd|head|tail|wc|nl|grep|rg|which|echo|tree|ps|lsof|sed -n|find(?!.* -(?:delete|exec))|git (?:status|diff|log|show)|docker (?:compose )?(?:ps|logs))(?: |$)/;
 
 /** Whether a call is known to change nothing. */
 export function onlyLooks(call: ToolCall): boolean {
   const command = commandOf(call)?.replace(/\d?>(?:&\d| ?\/dev\/null)/g, "");
-  if (command === undefined) return lookingTools.test(call.name);
+  if (command === undefined) return lookingTools.test(call.name) || readsFiles.test(call.name);
   return !command.includes(">") && command.split(/&&|[;|\n]+/).every((part) => lookingCommands.test(part.trim()));
 }
 

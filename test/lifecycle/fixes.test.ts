@@ -17,6 +17,7 @@ eachStore("fixes", ({ open, fresh }) => {
     for (const event of [
       await bash("npm test", refused(5432)),
       await call("Read", { file_path: "compose.yml" }),
+      await call("listFiles", { path: "." }),
       await bash("docker start db", "Error: No such container: db"),
       await bash("docker compose up -d db"),
       await bash("git status && ls"),
