@@ -1,9 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { HonoRequest } from "hono";
+import { IngatError } from "../core/errors.ts";
 import { fullGrant, type Grant } from "../core/grant.ts";
 import { keyReads } from "../store/keys/keys.ts";
 import type { Store } from "../store/store.ts";
 import { grantOf, hashKey } from "./keys.ts";
+import { isForwardedFromOutside } from "./origins.ts";
 
 export interface Caller {
   /** Absent on a server that needs no key. */
@@ -18,7 +20,13 @@ export function authenticator(store: Store, alwaysNeedsKey: boolean) {
   const anyKeys = shared(hasHadKeys);
   const keyByHash = shared(findActive);
   return async (request: HonoRequest): Promise<Caller | undefined> => {
-    if (!needsKey && !(await anyKeys(""))) return { grant: fullGrant };
+    if (!needsKey && !(await anyKeys(""))) {
+      if (!isForwardedFromOutside(request)) return { grant: fullGrant };
+      throw new IngatError(
+        "unauthenticated",
+        "A proxy passed this request on from another machine, and the store has no key. Run `ingat keys create` first.",
+      );
+    }
     needsKey = true;
     const key = presentedKey(request);
     const row = key === undefined ? undefined : await keyByHash(hashKey(key));

@@ -19,6 +19,17 @@ export function hostnameOf(authority: string): string {
     .replace(/^\[(.*)\]$/, "$1");
 }
 
+/** Whether a proxy says that it speaks for a client on another machine. */
+export function isForwardedFromOutside(request: HonoRequest): boolean {
+  const standard = [...(request.header("forwarded") ?? "").matchAll(/\bfor="?([^";,]+)/gi)].map(
+    ([, client = ""]) => client,
+  );
+  const common = ["x-forwarded-for", "x-real-ip"].flatMap((name) => request.header(name)?.split(",") ?? []);
+  return [...standard, ...common]
+    .map((client) => client.trim())
+    .some((client) => !isLoopback(isIP(client) ? client : hostnameOf(client)));
+}
+
 interface Welcome {
   host: string;
   allowedHosts: string[];

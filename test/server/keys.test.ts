@@ -86,3 +86,17 @@ it("makes no key from a limit that is empty or misspelt", async () => {
   await expect(revokeKey(store, "nothing")).rejects.toMatchObject({ code: "not_found" });
   expect(await listKeys(store)).toEqual([]);
 });
+
+it("does not let a proxy open a store with no key to other machines", async () => {
+  const { call, keyFor } = await testApp();
+  const status = async (headers, key) => (await call("scopes", {}, { headers, key })).status;
+  const outside = [
+    { "x-forwarded-for": "127.0.0.1, 203.0.113.7" },
+    { "x-real-ip": "2001:db8::1" },
+    { forwarded: 'for="[2001:db8::1]:4711";proto=https' },
+  ];
+  for (const headers of outside) expect(await status(headers)).toBe(401);
+  for (const headers of [{ "x-forwarded-for": "::1, ::ffff:127.0.0.1" }, { forwarded: 'for="127.0.0.1:4711"' }])
+    expect(await status(headers)).toBe(200);
+  expect(await status(outside[0], await keyFor())).toBe(200);
+});
