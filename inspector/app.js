@@ -1,17 +1,20 @@
-import { readAccess } from "./api.js";
-import { button, fill, h, recoverFocus } from "./dom.js";
+import { openBank, openScope, readAccess } from "./api.js";
+import { closeDialogs } from "./dialog.js";
+import { button, fill, h, toast } from "./dom.js";
 import { scopeText } from "./format.js";
 import { keyPrompt } from "./key.js";
-import { failure } from "./loading.js";
-import { go, markCurrent, route, setHomeBank } from "./route.js";
+import { failure, refresh } from "./loading.js";
+import { go, href, route, setHomeBank, updateLink } from "./route.js";
 import { sidebar } from "./sidebar.js";
+import { forgetPlaygrounds } from "./views/playground.js";
 import { queueView } from "./views/queue.js";
+import { schemasView } from "./views/schemas.js";
 import { scopeHeader, scopeTab } from "./views/scope.js";
 import { sessionDetail } from "./views/sessions.js";
-import { timeline } from "./views/timeline.js";
+import { attributeTimeline, timeline } from "./views/timeline.js";
 import { welcome } from "./views/welcome.js";
 
-const app = document.getElementById("app");
+const app = /** @type {HTMLElement} */ (document.getElementById("app"));
 const regions = {
   side: h("header.side"),
   head: h(".head"),
@@ -20,52 +23,81 @@ const regions = {
 };
 const skip = button(".skip", "Skip to the content", () => regions.content.focus());
 const shell = h(".shell", skip, regions.side, h("main", regions.head, h(".panes", regions.content, regions.detail)));
+const pages = new Map(Object.entries({ queue: queueView, schemas: schemasView }));
 
 /** What each region last showed. One that has not changed keeps its pages, its scroll and its focus. */
 const shown = new Map();
-let grant;
-let opener;
+/** @type {Grant | null} */
+let grant = null;
+/** The link that opened the details. @type {HTMLElement | undefined} */
+let detailOpener;
 
-function show(name, key, make) {
-  const text = JSON.stringify(key);
-  if (shown.get(name) === text) return false;
-  shown.set(name, text);
-  fill(regions[name], make());
-  return true;
+/** @param {string} name @param {unknown[]} key */
+function hasChanged(name, key) {
+  const before = shown.get(name);
+  shown.set(name, JSON.stringify(key));
+  return before !== shown.get(name);
 }
 
-function draw() {
-  if (!grant) return;
-  const { bank, scope, page, tab, memory, session, turn } = route();
-  const focusedId = document.activeElement?.id;
-  const detailed = Boolean(scope && (memory || session));
-  show("side", [bank], () => sidebar(grant));
-  show("head", [bank, scope], () => scope && scopeHeader(scope));
-  show("content", [bank, scope, page, tab], () => {
-    if (scope) return scopeTab(tab);
-    return page === "queue" ? queueView(grant) : welcome(grant);
-  });
+/** @param {keyof typeof regions} name @param {unknown[]} key @param {() => Child} make */
+function show(name, key, make) {
+  const changed = hasChanged(name, key);
+  if (changed) fill(regions[name], make());
+  return changed;
+}
+
+/** @param {ScopeCall} call @param {Route} at */
+function details(call, { memory, entity, field, session, event }) {
+  if (memory) return timeline(call, memory);
+  if (entity && field) return attributeTimeline(call, entity, field);
+  return session && sessionDetail(call, session, event);
+}
+
+/** The date or the search in the address has changed. The controls stay, so that typing is not interrupted. @param {Route} at */
+function applyFilters({ asOf = "", search = "" }) {
+  for (const input of regions.content.querySelectorAll("input")) {
+    const value = { asOf, search }[input.dataset.part ?? ""];
+    if (value !== undefined && input.value.trim() !== value) input.value = value;
+  }
+  refresh(regions.content);
+}
+
+/** @param {Grant} grant */
+function draw(grant) {
+  const at = route();
+  const { bank, scope, page = "", tab } = at;
+  if (grant.bank && grant.bank !== bank) {
+    toast(`This key is limited to the bank “${grant.bank}”.`);
+    return location.replace(href({ bank: grant.bank }));
+  }
+  const call = scope && openScope(bank, scope);
   const focused = document.activeElement;
-  const changed = show("detail", [bank, scope, memory, session, turn], () => {
-    if (!detailed) return undefined;
-    return memory ? timeline(memory) : sessionDetail(session, Number(turn ?? 0));
-  });
+  show("side", [bank], () => sidebar(openBank(bank), grant));
+  show("head", [bank, scope], () => call && scopeHeader(call, grant));
+  const moved = show("content", [bank, scope, page, tab], () =>
+    call ? scopeTab(call, tab) : (pages.get(page) ?? welcome)(openBank(bank), grant),
+  );
+  if (hasChanged("filters", [at.asOf, at.search]) && !moved) applyFilters(at);
+  const detailKey = [bank, scope, at.memory, at.entity, at.field, at.session, at.event];
+  const changed = show("detail", detailKey, () => call && details(call, at));
+  const detailed = regions.detail.hasChildNodes();
   shell.classList.toggle("detailed", detailed);
-  for (const element of shell.querySelectorAll("a[data-at]")) markCurrent(element);
+  for (const element of shell.querySelectorAll("a[data-at]")) updateLink(element);
   document.title = scope ? `${scopeText(scope)} · Ingat` : "Ingat";
 
   if (changed && detailed) {
-    if (regions.content.contains(focused)) opener = focused;
-    regions.detail.focus();
-  } else if (focusedId) document.getElementById(focusedId)?.focus();
-  else if (changed && opener?.isConnected && [document.body, regions.detail].includes(document.activeElement))
-    opener.focus();
+    if (focused instanceof HTMLElement && regions.content.contains(focused)) detailOpener = focused;
+    regions.detail.focus({ preventScroll: true });
+  } else if (focused?.id) document.getElementById(focused.id)?.focus();
+  else if (changed && (document.activeElement === document.body || document.activeElement === regions.detail))
+    detailOpener?.focus();
 }
 
 async function start() {
-  grant = undefined;
+  grant = null;
   shown.clear();
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  closeDialogs();
+  forgetPlaygrounds();
   try {
     ({ grant } = await readAccess());
   } catch (error) {
@@ -74,23 +106,19 @@ async function start() {
   if (!grant) return fill(app, keyPrompt(start));
   setHomeBank(grant.bank ?? "default");
   document.body.classList.toggle("read-only", grant.readOnly);
+  document.body.classList.toggle("scope-limited", Boolean(grant.scope));
   fill(app, shell);
-  draw();
+  draw(grant);
 }
 
 addEventListener("hashchange", () => {
+  closeDialogs();
   shell.querySelector(".menu")?.setAttribute("aria-expanded", "false");
-  draw();
-});
-addEventListener("refresh", ({ detail: region }) => {
-  if (region) shown.delete(region);
-  else shown.clear();
-  draw();
-  recoverFocus();
+  if (grant) draw(grant);
 });
 addEventListener("unauthenticated", () => grant && start());
 addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && shell.classList.contains("detailed") && !document.querySelector("dialog"))
     go({ memory: undefined });
 });
-start();
+await start();

@@ -1,65 +1,71 @@
-import { callBank, dropKey, hasKey } from "./api.js";
-import { button, field, fill, h } from "./dom.js";
-import { parseScope, scopeLabel } from "./format.js";
+import { dropKey, hasKey } from "./api.js";
+import { badge, button, field, fill, form, h } from "./dom.js";
+import { parseScope, scopeLabel, scopeText } from "./format.js";
 import { brand } from "./key.js";
-import { failure, loaded, paged } from "./loading.js";
-import { go, link, route } from "./route.js";
+import { loaded, paged, pagesAfter } from "./loading.js";
+import { go, link } from "./route.js";
 
-function bankPicker(grant) {
-  const { bank } = route();
-  const option = (name) => h("option", { selected: name === bank }, name);
-  const select = h("select", { id: "bank", onchange: () => go({ bank: select.value }) }, option(bank));
+const typingPauseMs = 200;
+
+/** @param {Call} call @param {Grant} grant */
+function bankPicker(call, grant) {
+  /** @param {string} name */
+  const option = (name) => h("option", { selected: name === call.bank }, name);
+  const select = h("select", { id: "bank" }, option(call.bank));
+  select.addEventListener("change", () => go({ bank: select.value }));
   // A key that is limited may not list banks, and then the one in the address is the only choice.
   if (!grant.bank && !grant.scope) {
-    callBank("banks.list").then(
-      (banks) => fill(select, [...new Set([...banks.map(({ name }) => name), bank])].map(option)),
+    call("banks.list", {}).then(
+      (banks) => fill(select, [...new Set([...banks.map(({ name }) => name), call.bank])].map(option)),
       () => {},
     );
   }
   return field("Bank", select);
 }
 
-function scopeList(containing) {
-  return paged({
+/** Pairs that are typed in full can be opened even if nothing is stored there yet. @param {Call} call */
+function scopeList(call, text = "") {
+  const named = parseScope(text);
+  const matching = text || undefined;
+  const list = paged({
     list: "ul",
-    async read({ limit, cursor }) {
-      const scopes = await callBank("scopes", { containing, limit: limit + 1, after: cursor });
-      return { items: scopes.slice(0, limit), next: scopes.length > limit && scopes[limit - 1] };
-    },
+    read: pagesAfter((limit, /** @type {Scope | undefined} */ after) => call("scopes", { matching, limit, after })),
     row: (scope) => h("li", link(".item", { scope }, scopeLabel(scope))),
-    none: containing
-      ? [h("p.muted", "No scope has that yet."), link(".button", { scope: containing }, "Open it anyway")]
-      : h("p.muted", "None yet."),
+    none: () => h("p.muted", text ? "No scope has that yet." : "None yet."),
   });
+  return [list, named && link(".button.more", { scope: named }, `Open ${scopeText(named)}`)];
 }
 
-function scopeFinder() {
-  const list = h("div", scopeList());
-  const oninput = () => input.value === "" && fill(list, scopeList());
-  const input = h("input", { type: "search", placeholder: "user_id=ana", autocapitalize: "off", oninput });
-  function onsubmit(event) {
-    event.preventDefault();
-    try {
-      fill(list, scopeList(input.value.trim() ? parseScope(input.value) : undefined));
-    } catch (error) {
-      fill(list, failure(error));
-    }
+/** @param {Call} call */
+function scopeFinder(call) {
+  const list = h("div", scopeList(call));
+  let timer = 0;
+  function find() {
+    clearTimeout(timer);
+    fill(list, scopeList(call, input.value.trim()));
   }
-  return h("nav", { "aria-label": "Scopes" }, h("form", { onsubmit }, field("Scopes", input)), list);
+  function oninput() {
+    clearTimeout(timer);
+    timer = window.setTimeout(find, typingPauseMs);
+  }
+  const input = h("input", { type: "search", placeholder: "Any part of an id", autocapitalize: "off", oninput });
+  return h("nav", { "aria-label": "Scopes" }, form("", find, field("Scopes", input)), list);
 }
 
-function queueLink(grant) {
+/** @param {Call} call @param {Grant} grant */
+function queueLink(call, grant) {
   const count = loaded(async () => {
-    const { pending, failed } = await callBank("status", { scope: grant.scope }).catch(() => ({}));
-    if (failed?.jobs) return h("span.badge.bad", `${failed.jobs} failed`);
-    return pending?.jobs > 0 && h("span.badge.plain", `${pending.jobs} pending`);
+    const status = await call("status", { containing: grant.scope }).catch(() => undefined);
+    if (status?.failed.jobs) return badge(`${status.failed.jobs} failed`, "bad");
+    return status?.pending.jobs ? badge(`${status.pending.jobs} pending`) : undefined;
   });
-  return link(".item", { page: "queue" }, "Queue", count);
+  return link(".item.queue", { page: "queue" }, "Queue", count);
 }
 
-export function sidebar(grant) {
+/** @param {Call} call @param {Grant} grant */
+export function sidebar(call, grant) {
   const toggle = h("button.menu", { type: "button", "aria-expanded": "false", "aria-controls": "browse" }, "Browse");
-  toggle.addEventListener("click", () => toggle.setAttribute("aria-expanded", toggle.ariaExpanded === "false"));
+  toggle.addEventListener("click", () => toggle.setAttribute("aria-expanded", String(toggle.ariaExpanded === "false")));
   function forgetKey() {
     dropKey();
     location.reload();
@@ -69,11 +75,10 @@ export function sidebar(grant) {
     h(
       ".browse",
       { id: "browse" },
-      bankPicker(grant),
-      queueLink(grant),
-      scopeFinder(),
-      hasKey() &&
-        h(".key", grant.readOnly && h("span.badge.plain", "Read only"), button("", "Forget the key", forgetKey)),
+      bankPicker(call, grant),
+      h("div", link(".item", { page: "schemas" }, "Schemas"), queueLink(call, grant)),
+      scopeFinder(call),
+      hasKey() && h(".key", grant.readOnly && badge("Read only"), button("", "Forget the key", forgetKey)),
     ),
   ];
 }

@@ -4,7 +4,7 @@ import { meta, moment } from "./format.js";
 const shownLength = 700;
 const margin = 160;
 
-/** The text with its quotes marked. Long stretches between them are cut. */
+/** The text with its quotes marked. Long stretches between them are cut. @param {string} text @param {Revision["quotes"]} quotes */
 function highlighted(text, quotes) {
   const parts = [];
   let at = 0;
@@ -18,7 +18,7 @@ function highlighted(text, quotes) {
   return words(parts, text.slice(at, at + margin), text.length > at + margin && " …");
 }
 
-/** The rest of a long text enters the page only when it is asked for. */
+/** The rest of a long text enters the page only when it is asked for. @param {string} text */
 export function shortened(text) {
   if (text.length <= shownLength) return words(text);
   const onclick = () => element.replaceWith(words(text));
@@ -26,14 +26,19 @@ export function shortened(text) {
   return element;
 }
 
+/** @param {Pick<Hit, "speaker" | "role">} event */
 export const speakerOf = ({ speaker, role }) => speaker ?? role;
 
+/** @param {StoredEvent} event */
 export function payloadOf({ payload }) {
   if (payload === undefined) return undefined;
   return h("details", h("summary", "Payload"), h("pre", shortened(JSON.stringify(payload, null, 2))));
 }
 
-/** One turn of a conversation. */
+/**
+ * One turn of a conversation.
+ * @param {StoredEvent} event @param {{ quotes?: Revision["quotes"], timed?: boolean, actions?: Child }} options
+ */
 export function showTurn(event, { quotes, timed, actions } = {}) {
   return h(
     event.role === "user" ? ".turn.own" : ".turn",

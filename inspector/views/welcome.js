@@ -1,19 +1,19 @@
-import { callBank } from "../api.js";
 import { card, h } from "../dom.js";
 import { counted, scopeLabel } from "../format.js";
 import { loaded } from "../loading.js";
-import { link, route } from "../route.js";
+import { link } from "../route.js";
 
 const shownScopes = 12;
 
-export function welcome(grant) {
+/** @param {Call} call @param {Grant} grant */
+export function welcome(call, grant) {
   const playground = { scope: grant.scope ?? { user_id: "playground" }, tab: "playground" };
   return loaded(async () => {
-    const [scopes, { profiles }] = await Promise.all([callBank("scopes", { limit: shownScopes }), callBank("config")]);
+    const [scopes, { profiles }] = await Promise.all([call("scopes", { limit: shownScopes }), call("config", {})]);
     const schemas = counted(Object.keys(profiles).length, "profile schema");
     return [
       h("h1", scopes.length > 0 ? "Whose memory?" : "Nothing is remembered yet"),
-      h("p.muted", `The bank “${route().bank}” has ${schemas}. A scope is one user's, agent's or project's memory.`),
+      h("p.muted", `The bank “${call.bank}” has ${schemas}. A scope is one user's, agent's or project's memory.`),
       scopes.length > 0 &&
         h(
           ".tiles",
