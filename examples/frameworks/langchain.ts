@@ -50,5 +50,9 @@ console.log(reply);
 
 assert.equal(reply, "Try the old town of Lyon.");
 assert.equal(await ask("bo", "third", "Where should I eat?"), "Good to know.");
-assert.equal((await scopeOf("ana").session("first").transcript()).items.length, 4);
+const { items } = await scopeOf("ana").session("first").transcript();
+assert.deepEqual(
+  items.map(({ role }) => role),
+  ["user", "tool", "assistant", "user", "tool", "assistant"],
+);
 await memory.close();

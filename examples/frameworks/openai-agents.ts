@@ -5,12 +5,12 @@ import { IngatSession, withRecall } from "ingat/openai-agents";
 import { z } from "zod";
 import { answer, exampleMemory } from "./support/memory.ts";
 
-let instructions = "";
+let prompt = "";
 
 /** Looks at the clock, then answers. */
 const model: Model = {
   async getResponse({ input, systemInstructions = "" }) {
-    instructions = systemInstructions;
+    prompt = JSON.stringify([systemInstructions, input]);
     const usage = new Usage();
     if (typeof input === "string" || input.at(-1)?.type !== "function_call_result") {
       return {
@@ -50,7 +50,7 @@ const shared = withRecall(
   { context: { recent: 0 } },
 );
 await runner.run(shared, "What colour is my kayak?", { context: { user: "ana" } });
-assert.match(instructions, /^You are a guide\.\n\n<ingat-context>.*kayak is red/s);
+assert.match(prompt, /kayak is red/);
 await runner.run(shared, "What colour is my kayak?", { context: { user: "bo" } });
-assert.equal(instructions, "You are a guide.");
+assert.doesNotMatch(prompt, /kayak is red|Lyon/);
 await memory.close();

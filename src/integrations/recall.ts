@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import type { ContextOptions } from "../api/operations/recall.ts";
 import { IngatError } from "../core/errors.ts";
-import { limits } from "../core/limits.ts";
 import { defaultTimeoutMs, timeoutShape, tryRead } from "./guard.ts";
 import type { Message } from "./message.ts";
 
@@ -29,16 +28,26 @@ export function requireScoped(memory: ScopedMemory, caller: string): ScopedMemor
   throw new IngatError("invalid_input", `${caller} takes one scope, such as memory.scope({ user_id: "ana" }).`);
 }
 
-/** The context for a conversation's latest user message. Empty when nothing is known, or memory is slow or down. */
+/** The query is the last few, and a turn that is among the rest is not shown again. */
+const messagesSent = 100;
+/** A prompt that holds more turns than these need not be told where the last conversation left off. */
+const openingTurns = 2;
+
+/** The context for a conversation's latest message. Empty when nothing is known, or memory is slow or down. */
 export async function recallFor(
   memory: ScopedMemory,
   messages: Message[],
-  { context, session, timeoutMs = defaultTimeoutMs }: RecallOptions & { session?: string },
+  { context, timeoutMs = defaultTimeoutMs }: RecallOptions,
 ): Promise<ContextParts> {
-  const latest = messages.findLastIndex(({ role }) => role === "user");
-  const query = (messages[latest]?.text ?? "").slice(0, limits.queryLength);
-  // A prompt that holds its own history need not be told it again.
-  const held = latest <= 0 ? {} : session === undefined ? { recent: 0 } : { excludeSession: session };
-  const read = (signal: AbortSignal) => memory.context(query, { ...held, ...context, signal });
-  return { standing: (await tryRead(memory, timeoutMs, "recall", read))?.text ?? "", recalled: "" };
+  const spoken = messages.filter(({ role, text }) => role !== "tool" && text);
+  // A sub-agent is asked by no person, and its task is the request.
+  const asker = spoken.some(({ role }) => role === "user") ? "user" : "framework";
+  const query = spoken
+    .slice(0, spoken.findLastIndex(({ role }) => role === asker) + 1)
+    .slice(-messagesSent)
+    .map(({ role, text }) => ({ role: role === asker ? ("user" as const) : ("assistant" as const), text }));
+  const underWay = query.filter(({ role }) => role === "user").length > openingTurns && { recent: 0 };
+  const read = (signal: AbortSignal) =>
+    memory.context(query.length > 0 ? query : "", { ...underWay, ...context, signal });
+  return (await tryRead(memory, timeoutMs, "recall", read)) ?? { standing: "", recalled: "" };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import { scopeKey } from "../core/scope.ts";
 import { nameShape } from "../core/shapes.ts";
+import { Fixes } from "./fixes.ts";
 import { defaultTimeoutMs } from "./guard.ts";
 import type { Message } from "./message.ts";
 import { noteArguments, noteReply, personsWords } from "./model-words.ts";
@@ -27,6 +28,8 @@ export const middlewareOptionsShape = z.strictObject({
 /** One call of the agent's model. No method rejects. */
 export interface Step {
   context: ContextParts;
+  /** What to show after each of the turn's tool results, oldest first. Most are empty. */
+  fixes: string[];
   /** Records tools that the provider ran itself during the call. */
   ranTools(results: Message[]): void;
   /** The model has replied, which ends the turn. */
@@ -59,8 +62,10 @@ export class Turns {
     this.#close(key);
     this.#open.set(key, { turn, expiry: setTimeout(() => this.#close(key), longestStepMs).unref() });
     turn.resume(question.calls);
+    const results = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
     return {
       context: turn.context,
+      fixes: await turn.fixes.of(results.filter(({ role }) => role === "tool").map(({ call }) => call)),
       ranTools: (results) => turn.recordCalls(questionOf([...messages, ...results], options.session).calls),
       replied: (text) => {
         this.#close(key);
@@ -81,6 +86,7 @@ export class Turns {
 /** From a user's message to the reply. It starts after the recall, which would find the message itself. */
 class Turn {
   readonly context: ContextParts;
+  readonly fixes: Fixes;
   hasFailed = false;
   readonly #memory: ScopedMemory;
   readonly #options: MiddlewareOptions;
@@ -94,6 +100,7 @@ class Turn {
 
   constructor(memory: ScopedMemory, question: Question, options: MiddlewareOptions, context: ContextParts) {
     this.context = context;
+    this.fixes = new Fixes(memory, options);
     this.#memory = memory;
     this.#options = options;
     this.#writer = options.record === false ? undefined : new Writer(memory);

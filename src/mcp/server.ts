@@ -16,7 +16,8 @@ export interface McpParts {
 const { version } = createRequire(import.meta.url)("../../package.json");
 
 const reading = "Long-term memory that lasts between conversations. Call `context` when a conversation or task starts";
-const writing = ", and `remember` when the user states a lasting preference, decision or fact";
+const writing =
+  ", and `remember` when the user states a lasting preference, decision or fact. Mark a rule as `standing`";
 
 export function createMcpServer(parts: McpParts): McpServer {
   const instructions = `${reading}${parts.readOnly ? "" : writing}.`;

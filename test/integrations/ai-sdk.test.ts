@@ -95,7 +95,7 @@ eachStore("The AI SDK middleware", ({ open }) => {
         stopWhen: stepCountIs(3),
       });
       expect(context).toHaveBeenCalledOnce();
-      expect(promptsOf(model).map(([first]) => first.content.includes("matters"))).toEqual([true, true, true]);
+      expect(promptsOf(model).map((prompt) => JSON.stringify(prompt).includes("matters"))).toEqual([true, true, true]);
       expect((await said(ana)).slice(1)).toEqual([
         "user: How is the weather?",
         "tool: weather",
@@ -103,6 +103,25 @@ eachStore("The AI SDK middleware", ({ open }) => {
       ]);
     });
   }
+
+  it("leaves messages that are marked for caching as they are", async () => {
+    const { ana } = await start({ profiles });
+    await ana.setProfile("user", { city: "Lyon" });
+    await ana.record("My kayak is red.");
+    const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
+    const [system, user] = [
+      { role: "system", content: "Be brief.", providerOptions },
+      { role: "user", content: [{ type: "text", text: "Which kayak?" }], providerOptions },
+    ];
+    const model = chatModel("Red.");
+    await generateText({ model: wrap(model, ana), system, messages: [user] });
+    expect(model.doGenerateCalls[0].prompt).toMatchObject([
+      system,
+      { role: "system", content: expect.stringContaining("Lyon") },
+      user,
+      { role: "user", content: [{ text: expect.stringContaining("My kayak is red") }] },
+    ]);
+  });
 
   it('records a resent history once, and a second "yes" twice', async () => {
     const { ana } = await start();
@@ -229,14 +248,16 @@ eachStore("The AI SDK middleware", ({ open }) => {
     expect(await said(ana)).toEqual(["user: one"]);
   });
 
-  it("records in the session, leaves that session out of the context, and never records examples", async () => {
+  it("records in the session, repeats no turn that the prompt holds, and never records examples", async () => {
     const { ana } = await start();
     const model = chatModel("Fine.");
     const history = turns("I am a made-up example", "So you are.", "I paddle a kayak");
     await generateText({ model: wrap(model, ana, { session: "s" }), messages: history });
     const messages = [...history, ...turns("", "Fine.", "Which kayak?").slice(1)];
     await generateText({ model: wrap(model, ana, { session: "s", record: false }), messages });
-    expect(model.doGenerateCalls[1].prompt[0].role).toBe("user");
+    expect(JSON.stringify(model.doGenerateCalls[1].prompt).match(/I paddle a kayak/g)).toHaveLength(1);
+    await generateText({ model: wrap(model, ana, { session: "s", record: false }), messages: messages.slice(-2) });
+    expect(JSON.stringify(model.doGenerateCalls[2].prompt)).toContain("I paddle a kayak");
     expect((await ana.session("s").transcript()).items.map(({ text }) => text)).toEqual(["I paddle a kayak", "Fine."]);
   });
 

@@ -1,6 +1,7 @@
 import { BaseStore, InMemoryStore } from "@langchain/langgraph-checkpoint";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { addressNames } from "../../src/core/shared-items.ts";
 import { textAt } from "../../src/integrations/langgraph/fields.ts";
 import { IngatStore } from "../../src/integrations/langgraph/index.ts";
 import { eachStore } from "../support/stores.ts";
@@ -106,6 +107,44 @@ eachStore("The LangGraph store", ({ open, fresh }) => {
     expect(keys(await store.search([]))).toEqual(["3"]);
     expect(await place.dump()).not.toContain("zebra");
   });
+
+  it.each([
+    ["as a person", (memory) => memory.forget({ containing: { user_id: "ana" } })],
+    ["as a scope", (memory) => memory.scope({ user_id: "ana" }).forget({ all: true })],
+  ])("with no patterns, loses the items that name someone who is erased %s", async (_, erase) => {
+    const place = fresh();
+    const memory = await place.open();
+    const store = new IngatStore(memory);
+    await store.put(["memories", "ana"], "1", { text: "zebra" });
+    await store.put(["ana", "memories"], "2", { text: "zebra" });
+    await store.put(["users"], "ana", { text: "zebra" });
+    await store.put(["memories", "anabel"], "3", { text: "walrus" });
+    // This is where stores of format 1 hold such items too.
+    const { values } = memory.scope({ langgraph: "shared" });
+    await values.put("4", { text: "zebra" }, { namespace: ["memories", "ana", "work"] });
+    expect(await store.search(["memories", "ana"])).toHaveLength(2);
+
+    expect(await memory.forget({ containing: { user_id: "ana" }, dryRun: true })).toMatchObject({ values: 4 });
+    expect(await erase(memory)).toMatchObject({ values: 4 });
+    expect(keys(await store.search([]))).toEqual(["3"]);
+    expect(await place.dump()).not.toContain("zebra");
+  });
+});
+
+it.each([
+  [["org", "1", "users", "2"], "k", { user_id: "2" }, true],
+  [["org", "1", "users", "2"], "k", { user_id: "1" }, false],
+  [["org", "1", "users", "2"], "k", { org_id: "1" }, true],
+  [["users", "preferences", "ana"], "k", { userId: "ana" }, true],
+  [["acme", "ana"], "k", { tenant: "acme", user_id: "ana" }, true],
+  [["globex", "ana"], "k", { tenant: "acme", user_id: "ana" }, false],
+  [["profiles"], "ana", { user_id: "ana" }, true],
+  [["memories", "bo"], "7", { user_id: "7" }, false],
+  [["recipes"], "7", { user_id: "7" }, false],
+  [["memories", "7"], "k", { project_id: "7" }, false],
+  [["memories", "bo"], "k", { user_id: "memories" }, false],
+])("says whether %j and the key %s name %j", (namespace, key, pairs, expected) => {
+  expect(addressNames({ namespace, key }, pairs)).toBe(expected);
 });
 
 it("reads LangGraph's index paths", () => {

@@ -70,6 +70,30 @@ it("saves once on a retry, and saves when the model is failing", async () => {
   expect(await said(memory.scope({ user_id: "ana" }))).toEqual(["user: Deploys run on Fridays"]);
 });
 
+it("keeps a standing rule in every context, with no model, until it is forgotten", async () => {
+  const { open, place } = await serve();
+  const { call } = await open(ana);
+  const rule = { text: "Always answer in bullet points.", standing: true };
+  const { id } = await call("remember", rule);
+  expect(await call("remember", rule)).toMatchObject({ id });
+  expect((await call("context", { query: "Explain index funds" })).text).toContain(rule.text);
+  await call("forget", { ids: [id] });
+  expect(await place.dump()).not.toContain("bullet");
+});
+
+it("replaces a standing rule with a newer one", async () => {
+  const model = scriptedModel([
+    { when: "tabs", facts: ["I indent with tabs"] },
+    { when: "spaces", facts: [{ text: "I indent with spaces", replaces: "tabs" }] },
+  ]);
+  const { open, memory } = await serve(model);
+  const { call } = await open(ana);
+  for (const text of ["I indent with tabs", "I indent with spaces"]) await call("remember", { text, standing: true });
+  const { standing } = await memory.scope({ user_id: "ana" }).context("Explain index funds");
+  expect(standing).toContain("spaces");
+  expect(standing).not.toContain("tabs");
+});
+
 it("knows a retry whose text was redacted", async () => {
   const { open, memory } = await serve();
   const { call } = await open(ana);

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Fixes } from "../fixes.ts";
 import { type ContextParts, recallFor } from "../recall.ts";
 import { type AdkEvent, type AdkSession, messagesOf } from "./events.ts";
-import { type LlmRequest, placeContext } from "./request.ts";
+import { type LlmRequest, placeContext, placeFixes } from "./request.ts";
 import { type IngatMemoryService, settingsFor } from "./service.ts";
 
 type IdleHook =
@@ -29,7 +30,7 @@ const waitsForAppendMs = [0, 50, 500, 5000];
 
 /** Saves the session, which ADK's runner does not do by itself, and places the context that an agent preloads. */
 export function memoryPlugin(service: IngatMemoryService): Plugin {
-  const contexts = new WeakMap<AdkSession, Promise<ContextParts>>();
+  const runs = new WeakMap<AdkSession, { context: Promise<ContextParts>; fixes: Fixes }>();
 
   async function saveOnceAppended(session: AdkSession, event: AdkEvent): Promise<void> {
     for (const ms of waitsForAppendMs) {
@@ -44,10 +45,13 @@ export function memoryPlugin(service: IngatMemoryService): Plugin {
       const { session, agent } = callbackContext.invocationContext;
       if (preloadsMemory(agent)) {
         const { memory, options } = service[settingsFor](session);
-        const context =
-          contexts.get(session) ?? recallFor(memory, messagesOf(session.events), { ...options, session: session.id });
-        contexts.set(session, context);
-        placeContext(llmRequest, await context);
+        const run = runs.get(session) ?? {
+          context: recallFor(memory, messagesOf(session.events), options),
+          fixes: new Fixes(memory, options),
+        };
+        runs.set(session, run);
+        placeContext(llmRequest, await run.context);
+        await placeFixes(llmRequest, run.fixes);
       }
       void service.addSessionToMemory(session);
     },

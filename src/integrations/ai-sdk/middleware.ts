@@ -3,7 +3,7 @@ import { parse } from "../../core/shapes.ts";
 import { textOf } from "../message.ts";
 import { requireScoped } from "../recall.ts";
 import { type MiddlewareOptions, middlewareOptionsShape, type Step, Turns } from "../turns.ts";
-import { messagesOf, type Params, type Part, providerResults, withContext } from "./prompt.ts";
+import { messagesOf, type Params, type Part, providerResults, withContext, withFixes } from "./prompt.ts";
 
 interface ReplyPart extends Part {
   id?: string;
@@ -38,7 +38,7 @@ export function memoryMiddleware(memory: ScopedMemory, options: MiddlewareOption
   async function run<Given extends Params, Result>(params: Given, send: (params: Given) => PromiseLike<Result>) {
     const step = await turns.step(memory, messagesOf(params), options);
     try {
-      return { step, result: await send(withContext(params, step.context)) };
+      return { step, result: await send(withContext(withFixes(params, step.fixes), step.context)) };
     } catch (error) {
       await step.failed();
       throw error;

@@ -74,3 +74,26 @@ export function withContext<Given extends Params>(params: Given, { standing, rec
   } else if (addition) prompt.splice(end, 0, { role: "system", content: addition });
   return { ...params, prompt };
 }
+
+/** Each fix ends its own tool result, since some providers refuse a user's message after one. */
+export function withFixes<Given extends Params>(params: Given, fixes: string[]): Given {
+  if (!fixes.some(Boolean)) return params;
+  const left = [...fixes];
+  const fixed = (part: Part): Part => {
+    const fix = left.pop();
+    if (!fix || !part.output) return part;
+    const { type, value } = part.output;
+    if (type === "content")
+      return { ...part, output: { type, value: [...partsOf(value), { type: "text", text: fix }] } };
+    const text = paragraphs(typeof value === "string" ? value : JSON.stringify(value), fix);
+    return { ...part, output: { ...part.output, type: type.replace("json", "text"), value: text } };
+  };
+  const prompt = params.prompt
+    .toReversed()
+    .map((message) =>
+      message.role === "tool"
+        ? { ...message, content: partsOf(message.content).toReversed().map(fixed).reverse() }
+        : message,
+    );
+  return { ...params, prompt: prompt.reverse() };
+}

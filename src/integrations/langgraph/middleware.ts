@@ -55,7 +55,7 @@ export function memoryMiddleware<Context = Record<string, string>>(
       const run = state.messages.findLast(({ type }) => type === "human")?.id;
       const step = await turns.step(scoped, messagesOf(state.messages, tools, delegated), { ...options, session }, run);
       try {
-        const reply = await handler(withContext(request, step.context));
+        const reply = await handler(withContext(withFixes(request, step.fixes), step.context));
         const { content, tool_calls = [] } = reply as Partial<LangChainMessage>;
         for (const { args } of tool_calls) step.callsTool(args);
         await (tool_calls.length > 0 ? step.paused() : step.replied(textOf(content)));
@@ -78,4 +78,13 @@ function withContext<Request extends ModelRequest>(request: Request, { standing,
   if (!addition) return { ...request, messages };
   const extended = systemMessage.concat(systemMessage.text ? `\n\n${addition}` : addition);
   return { ...request, messages, systemMessage: extended };
+}
+
+/** Counted from the end, since the request's history may be trimmed. */
+function withFixes<Request extends ModelRequest>(request: Request, fixes: string[]): Request {
+  const left = [...fixes];
+  const messages = request.messages
+    .toReversed()
+    .map((message) => (message.type === "tool" ? endingWith(message, left.pop() ?? "") : message));
+  return { ...request, messages: messages.reverse() };
 }

@@ -1,8 +1,8 @@
 import type { EventInput, StoredEvent } from "../../core/event.ts";
 import { isJsonObject } from "../../core/json.ts";
-import { readToolCall, type ToolCallEvent } from "../../core/tool-call.ts";
+import { type FinishedCall, readToolCall, type ToolCallEvent } from "../../core/tool-call.ts";
 import { type Message, type ToolResult, textOf } from "../message.ts";
-import { reportsFailure } from "../tool-calls.ts";
+import { decoded, reportsFailure } from "../tool-calls.ts";
 
 /** Only what is read here of the SDK's `AgentInputItem`. */
 export interface Item {
@@ -42,18 +42,23 @@ export function finishedCall(item: Item, before: Item[]): ToolResult | undefined
 }
 
 function outcomeOf({ type, output }: Item): { ok: boolean; output: unknown } {
-  if (type === "shell_call_output") {
+  if (type === "shell_call_output" && Array.isArray(output)) {
     const ran = output as { stdout: string; stderr: string; outcome: { exitCode?: number | null } }[];
     const printed = ran.flatMap(({ stdout, stderr }) => [stdout, stderr]).filter(Boolean);
     return { ok: ran.every(({ outcome }) => outcome.exitCode === 0), output: printed.join("\n") };
   }
   const parts = isJsonObject(output) ? [output] : output;
   const text = Array.isArray(parts) ? parts.flatMap((part) => part?.text ?? []).join("\n") : `${parts ?? ""}`;
-  return { ok: !hasFailed(text), output: text };
+  return { ok: !failureNotice.test(text) && !reportsFailure(text), output: text };
 }
 
-export function hasFailed(output: string): boolean {
-  return failureNotice.test(output) || reportsFailure(output);
+/** A call as the agent's hooks report it. Undefined when the SDK has hidden its error, which no fix can then match. */
+export function endedCall({ type, name = "" }: Item, output: string): FinishedCall | undefined {
+  if (failureNotice.test(output)) return undefined;
+  return {
+    name,
+    ...outcomeOf(type === "shell_call" ? { type: "shell_call_output", output: decoded(output) } : { output }),
+  };
 }
 
 /** The payload is the item itself. Only what people and the agent said has text, to be searched and learned from. */

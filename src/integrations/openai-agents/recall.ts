@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
 import { parse } from "../../core/shapes.ts";
+import type { FinishedCall } from "../../core/tool-call.ts";
+import { Fixes } from "../fixes.ts";
 import { type Message, paragraphs } from "../message.ts";
 import { noteArguments } from "../model-words.ts";
 import { type ContextParts, type RecallOptions, recallFields, recallFor, requireScoped } from "../recall.ts";
-import { type Item, messageOf } from "./items.ts";
+import { endedCall, type Item, messageOf } from "./items.ts";
 import { addRecalled, carrying, placingRecalled } from "./model.ts";
 
 /** Only what is used here of the SDK's `Agent`. */
@@ -29,6 +31,8 @@ interface RunState {
   /** The list that the first step will send, until it has been sent. */
   input?: Item[];
   context?: Promise<ContextParts>;
+  fixes?: Fixes;
+  calls: (FinishedCall | undefined)[];
   /** By each running tool's call, what to call when it has returned. */
   running: Map<string | undefined, () => void>;
 }
@@ -57,7 +61,7 @@ export function withRecall<Given extends Agent>(
   const runs = new WeakMap<object, RunState>();
   // A run that resumes after an approval has not started again.
   function stateOf(run: object): RunState {
-    const state = runs.get(run) ?? { messages: [], running: new Map() };
+    const state = runs.get(run) ?? { messages: [], calls: [], running: new Map() };
     runs.set(run, state);
     return state;
   }
@@ -66,26 +70,31 @@ export function withRecall<Given extends Agent>(
   async function instructions(run: RunOf<Given>, current?: Agent): Promise<string> {
     const state = stateOf(run);
     state.context ??= recallFor(memoryOf(run), state.messages, options);
-    const { standing, recalled } = await state.context;
-    const fixed = paragraphs(await agent.getSystemPrompt(run), standing);
+    state.fixes ??= new Fixes(memoryOf(run), options);
+    const context = await state.context;
+    const recalled = paragraphs(context.recalled, ...(await state.fixes.of(state.calls)));
+    const stable = paragraphs(await agent.getSystemPrompt(run), context.standing);
     const { input } = state;
     state.input = undefined;
-    if (model && current?.model === model) return carrying(fixed, recalled);
+    if (model && current?.model === model) return carrying(stable, recalled);
     // A model that is only named cannot be wrapped. The SDK sends what joins the first step's input, and saves none of it.
-    return input && recalled && addRecalled(input, recalled) ? fixed : paragraphs(fixed, recalled);
+    return input && recalled && addRecalled(input, recalled) ? stable : paragraphs(stable, recalled);
   }
 
   const copy = agent.clone({ instructions, ...(model && { model }) }) as Given & Hooks<RunOf<Given>>;
   copy.on("agent_start", (run, _agent, input) => {
-    runs.set(run, { input, messages: input?.flatMap((item) => messageOf(item) ?? []) ?? [], running: new Map() });
+    const messages = input?.flatMap((item) => messageOf(item) ?? []) ?? [];
+    runs.set(run, { input, messages, calls: [], running: new Map() });
   });
   copy.on("agent_tool_start", (run, _tool, { toolCall }) => {
     const { messages, running } = stateOf(run);
     const asked = messages.findLast(({ role }) => role === "user")?.text ?? "";
     running.set(toolCall.callId, noteArguments(memoryOf(run), toolCall.arguments, asked));
   });
-  copy.on("agent_tool_end", (run, _tool, _output, { toolCall }) => {
-    stateOf(run).running.get(toolCall.callId)?.();
+  copy.on("agent_tool_end", (run, _tool, output, { toolCall }) => {
+    const { running, calls } = stateOf(run);
+    running.get(toolCall.callId)?.();
+    calls.push(endedCall(toolCall, output));
   });
   return copy;
 }

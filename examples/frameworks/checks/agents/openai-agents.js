@@ -20,7 +20,7 @@ export const modelOf = ({ answer }) => ({
 /** With `named`, the agent has only its model's name, and the runner's provider has the model. */
 export const openAiAgents =
   ({ named = false } = {}) =>
-  ({ ana, model, session, system, tools = {}, options }) => {
+  ({ ana, model, session, system, tools = {}, options: { context, ...options } = {} }) => {
     const parameters = { type: "object", properties: {}, required: [], additionalProperties: true };
     // By default the SDK hides a tool's error, from the model and from the session alike.
     const errorFunction = (_run, error) => String(error);
@@ -30,5 +30,5 @@ export const openAiAgents =
     const agent = new Agent({ name: "a", instructions: system, model: named ? "m" : modelOf(model), tools: offered });
     const runner = new Runner({ tracingDisabled: true, modelProvider: { getModel: () => modelOf(model) } });
     return (text, transcript = new IngatSession(ana, session, options)) =>
-      runner.run(withRecall(agent, ana), text, { session: transcript });
+      runner.run(withRecall(agent, ana, { context }), text, { session: transcript });
   };
