@@ -9,7 +9,8 @@ interface Start {
   learns: boolean;
 }
 
-const maxTokens = 1000;
+/** With the conventions, this stays inside what both hosts take. */
+const maxTokens = 1500;
 
 /** What an agent is told when a session starts: the standing rules, and where the last session ended. */
 export async function briefing(project: ScopedMemory, { session, continues, learns }: Start): Promise<string> {
@@ -21,5 +22,5 @@ export async function briefing(project: ScopedMemory, { session, continues, lear
   });
   const conventions = learns ? [] : await statedConventions(project);
   const heading = "The user said these in earlier sessions on this project. Where two disagree, the later holds.";
-  return [showNotes(heading, conventions), context.text].filter(Boolean).join("\n");
+  return [showNotes(heading, conventions), continues ? context.standing : context.text].filter(Boolean).join("\n");
 }

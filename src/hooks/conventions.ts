@@ -2,7 +2,7 @@ import type { ScopedMemory } from "../api/handles/scoped-memory.ts";
 import type { Note } from "../core/notes.ts";
 import { withoutRecalled } from "../core/recalled.ts";
 import { comparable } from "../core/text.ts";
-import { isQuestion, sentencesOf } from "./sentences.ts";
+import { isQuestion, ownSentences } from "./sentences.ts";
 
 const messagesRead = 1000;
 const mostConventions = 10;
@@ -30,7 +30,7 @@ const lasting = new RegExp(
 /** The sentences of a prompt that are worded, in English, as a lasting convention. */
 export function conventionsIn(prompt: string): string[] {
   if (prompt.length > longestPrompt) return [];
-  return sentencesOf(prompt).filter(
+  return ownSentences(prompt).filter(
     (sentence) => sentence.length <= longestSentence && !isQuestion(sentence) && lasting.test(sentence),
   );
 }

@@ -4,8 +4,9 @@ import { fixNote, isFix } from "../core/fixes.ts";
 import type { Note } from "../core/notes.ts";
 import { comparable } from "../core/text.ts";
 import { excerpt } from "../core/tool-call.ts";
+import { hasPassed } from "../recall/context/lines.ts";
 import { matchedWords } from "../recall/text/analyse.ts";
-import { isRequest, sentencesOf } from "./sentences.ts";
+import { isRequest, ownSentences } from "./sentences.ts";
 
 const mostNotes = 3;
 const candidates = 20;
@@ -44,7 +45,7 @@ export async function notesForPrompt(project: ScopedMemory, prompt: string, sess
   if (fixes.length > 0 || subject.size === 0) return fixes;
   const search = async (options: SearchOptions) =>
     (await project.search(subject.query, { ...options, limit: candidates })).filter(
-      (hit) => hit.session !== session && !hit.outdated && !isFix(hit) && hit.role !== "tool" && hit.role !== "system",
+      (hit) => hit.session !== session && mayTell(hit),
     );
   const memories = await search({ kinds: ["fact", "procedure", "summary"] });
   const turns = await search({ kinds: ["event"], types: ["message", "decision"] });
@@ -58,6 +59,12 @@ export async function notesForPrompt(project: ScopedMemory, prompt: string, sess
 
 export async function notesForError(project: ScopedMemory, error: string): Promise<Note[]> {
   return (await project.procedures.fixes(error)).items.map(fixNote).slice(0, mostNotes);
+}
+
+/** A fix is told only for its own error, and what a tool printed is nobody's word. */
+function mayTell(hit: Hit): boolean {
+  const isOver = hasPassed(hit.endsOn, new Date().toISOString().slice(0, 10));
+  return !hit.outdated && !isOver && !isFix(hit) && hit.role !== "tool" && hit.role !== "system";
 }
 
 function telling(query: string, text: string): string[] {
@@ -88,7 +95,7 @@ function bearing(hits: Hit[], subject: Subject): Note[] {
     const { kind, text } = hit;
     if (kind === "fact" || kind === "procedure")
       return bears(hit, text.split("\n", 1).join(), subject) ? noteOf(hit, text) : [];
-    const statements = sentencesOf(excerpt(text, 2 * longestQuery)).filter(
+    const statements = ownSentences(excerpt(text, 2 * longestQuery)).filter(
       (sentence) => sentence.length <= longestSentence && !isRequest(sentence),
     );
     const at = statements.findIndex((statement) => bears(hit, statement, subject));

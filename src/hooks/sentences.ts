@@ -1,10 +1,9 @@
-/** The sentences of a message, without its code blocks and quotations. */
-export function sentencesOf(text: string): string[] {
-  return text
-    .replace(/```[\s\S]*?(?:```|(?![\s\S]))|^[ \t]*>.*$/gm, "\n")
-    .split(/(?<=[.!?])\s+|(?<=[。！？])|\n/)
-    .map((sentence) => sentence.trim())
-    .filter(Boolean);
+import { proseOf, sentencesOf } from "../recall/text/sentences.ts";
+
+/** The writer's own sentences, without code, logs and quotations. */
+export function ownSentences(text: string): string[] {
+  const prose = proseOf(text).replace(/^[ \t]*>.*$/gm, "");
+  return sentencesOf(prose).map(({ start, end }) => prose.slice(start, end).trim());
 }
 
 export const isQuestion = (sentence: string) => /[?？]$/.test(sentence);

@@ -50,6 +50,13 @@ describe("ingat hook", () => {
     expect(await elsewhere.failed("pnpm test", "Error: connect ECONNREFUSED 127.0.0.1:5432")).toBe("");
   });
 
+  it("does what the manual shows", async () => {
+    const manual = readFileSync(new URL("../../docs/coding-agents.md", import.meta.url), "utf8");
+    const [sample] = /^call\(\).*?(?=```)/ms.exec(manual);
+    const shell = ["-c", `script=$1\ningat() { "$0" "$script" "$@"; }\n${sample}`, process.execPath, script];
+    expect((await machine(script).exec("sh", shell)).stdout).toContain("docker compose up -d postgres");
+  });
+
   it.each([[[]], [["--no-background"]]])("loses none of ten hooks at once on a new store %j", async (flags) => {
     const box = machine(script);
     const shop = box.repository("shop");

@@ -6,6 +6,7 @@ import { outcomeOf } from "../../src/core/coding-agent/outcome.ts";
 import { projectScope, userScope } from "../../src/core/coding-agent/scopes.ts";
 import { conventionsIn } from "../../src/hooks/conventions.ts";
 import { handleHook, projectMemory, readHookEvent } from "../../src/hooks/handle.ts";
+import { scriptedModel } from "../../src/testing/index.ts";
 import { eachStore, scratchFolder } from "../support/stores.ts";
 import { hookSession } from "./support.ts";
 
@@ -60,10 +61,11 @@ it("takes only lasting words for a convention", () => {
 eachStore(
   "hooks",
   ({ fresh }) => {
-    async function agent() {
+    async function agent(model = false) {
       const store = fresh();
-      const memory = await store.open({ embedder: false });
-      const hook = (event) => handleHook(memory, readHookEvent(JSON.stringify(event)), { redact: true, learns: false });
+      const memory = await store.open({ embedder: false, model });
+      const hook = (event) =>
+        handleHook(memory, readHookEvent(JSON.stringify(event)), { redact: true, learns: Boolean(model) });
       const session = (id, cwd = "/no/such/shop") => hookSession(id, cwd, hook);
       return { store, memory, session, project: projectMemory(memory, "/no/such/shop") };
     }
@@ -89,6 +91,26 @@ eachStore(
         "user: yes",
       ]);
       expect(await project.session("a").get()).toHaveProperty("endedAt");
+    });
+
+    it("open a session with the learned rules, the user's own, and how the last one ended", async () => {
+      const { session, memory } = await agent(
+        scriptedModel([
+          { when: "Gunakan", facts: [{ text: "Gunakan pnpm.", standing: true }, "Tokonya memakai Postgres."] },
+          { when: "index", summary: ["The index is still to do."] },
+        ]),
+      );
+      await memory.scope(userScope()).memories.create("Answer briefly.", { standing: true });
+      const first = session("a");
+      await first.prompt("Gunakan pnpm. Tokonya memakai Postgres.");
+      await first.reply("The index is still to do.");
+      await first.end();
+      await memory.settle();
+      const briefing = await session("b").start();
+      for (const part of ["Gunakan pnpm.", "Answer briefly.", "index is still to do"]) expect(briefing).toContain(part);
+      expect(await session("a").start("resume")).not.toMatch(/index|Postgres/);
+      const elsewhere = await session("c", "/no/such/blog").start();
+      expect([elsewhere.includes("Answer briefly."), elsewhere.includes("pnpm")]).toEqual([true, false]);
     });
 
     it("speak on a prompt only when something bears, and once", async () => {
