@@ -89,7 +89,15 @@ describe("the second look", () => {
   test("sees the question before a short answer, and no other turn", async () => {
     const turns = ["My PIN is secret", assistant("Thanks. Any allergies?"), "Peanuts."];
     const [, { messages }] = (await insisting(turns, "I am allergic to peanuts")).model.calls;
-    expect(JSON.parse(messages[1].content).items[0].said).toEqual(["assistant: Any allergies?", "user: Peanuts."]);
+    expect(JSON.parse(messages[1].content).items[0].said).toEqual([
+      "assistant: Thanks. Any allergies?",
+      "user: Peanuts.",
+    ]);
+  });
+
+  test("is not the only place where that question shows: a claim with its words cites it", async () => {
+    const { quotes } = await first([assistant("Is it the lupus?"), "It flared again"], "My lupus flared again");
+    expect(quotes.map(({ event }) => event).sort()).toEqual([1, 2]);
   });
 
   test("can strike out a fact's parts and leave the fact", async () => {
@@ -218,7 +226,7 @@ describe("a known fact", () => {
 
   test.each([
     [50, 50],
-    [500, 24],
+    [500, 16],
   ])("is shown to the model: of %i, %i", async (count, shown) => {
     const many = Array.from({ length: count }, (_, index) => `I own stamp ${index}`);
     const [{ messages }] = (await learnFrom(["Hi"], [], { facts: many })).model.calls;

@@ -50,7 +50,6 @@ export class Checks extends Evidence implements Checker {
     const undated = [...dates, ...this.dates].reduce(withoutDate, text) || text;
     const claim = withPlainDigits(undated);
     const language = languageOf(`${claim}\n${this.text}`);
-    const source = (excerpts: Excerpt[]) => new Source(excerpts.map(widened).map(textOf).join("\n"), language);
     const words = readWords(claim, language);
     const content = significant(claim, words);
     if (content.length === 0) return { reason: "It says nothing." };
@@ -60,17 +59,10 @@ export class Checks extends Evidence implements Checker {
       [this.text, ...speakers, ...this.clockTimes, this.anySpeaker ? "assistant" : ""].join("\n"),
       language,
     );
-    const shares = (one: Source) => content.some((word) => one.has(word, claim));
-    const sharesTime =
+    const timed =
       this.clockTimes.includes(claim) || (/\d/.test(this.text) && this.dates.reduce(withoutDate, text) !== text);
-    if (
-      (!shares(source(this.excerpts)) && !sharesTime) ||
-      (greeting.test(plain(this.text)) && !content.every((word) => said.has(word, claim)))
-    )
-      return { reason: `Its quote does not say "${claim.slice(content[0]?.start, content[0]?.end)}".` };
-    const own = source(this.excerpts.filter(isUsers));
-    if (!this.anySpeaker && !shares(own) && !(sharesTime && this.excerpts.every(isUsers)) && !this.#answered())
-      return { reason: "The assistant said it, and the user did not take it up." };
+    const unrelated = this.#unrelated(claim, content, language, timed);
+    if (unrelated) return { reason: unrelated };
 
     const otherNumber = said.words.some(
       (word) => isNumber(word) && word.content && !words.some((claimed) => numberOf(claimed) === numberOf(word)),
@@ -88,6 +80,8 @@ export class Checks extends Evidence implements Checker {
       // An old number cannot stand in for one that was just said.
       if (!(number && otherNumber) && this.#borrow(word, claim, language, name || number)) continue;
       if (number || name) return { reason };
+      // The second look is shown the question too, so a word from it must cite it.
+      this.excerpts.push(...this.questions.filter((one) => new Source(textOf(one), language).has(word, claim)));
       doubt ??= reason;
     }
     const sources = [said, ...[...this.borrowed].map((fact) => new Source(fact.text, language))];
@@ -151,6 +145,21 @@ export class Checks extends Evidence implements Checker {
           readWords(text, language).some((word) => word.form === form && (word.exact || isRare(word))),
       ),
     );
+  }
+
+  /** Why a claim has too little in common with what the user said. A `timed` one has the quote's date or hour. */
+  #unrelated(claim: string, content: Word[], language: Lexicon, timed: boolean): string | undefined {
+    const lacking = (excerpts: Excerpt[]) => {
+      const source = new Source(excerpts.map(widened).map(textOf).join("\n"), language);
+      return content.filter((word) => !source.has(word, claim));
+    };
+    const [first, ...rest] = lacking(this.excerpts);
+    if (first && ((rest.length + 1 === content.length && !timed) || greeting.test(plain(this.text))))
+      return `Its quote does not say "${claim.slice(first.start, first.end)}".`;
+    if (this.anySpeaker || this.excerpts.every(isUsers) || this.#answered()) return undefined;
+    return lacking(this.excerpts.filter(isUsers)).length === content.length
+      ? "The assistant said it, and the user did not take it up."
+      : undefined;
   }
 
   /** Whether a quote of the user follows one of the assistant. The second look judges whether it is a yes. */

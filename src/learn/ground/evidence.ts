@@ -65,18 +65,16 @@ export class Evidence {
    * That is the question before a short answer, and the opening of a long message, which may say that it is pasted.
    */
   get lines(): string[] {
-    return this.window.flatMap((passage, index) => {
+    const { questions } = this;
+    return this.window.flatMap((passage) => {
       const quoted = this.excerpts.filter((excerpt) => excerpt.passage === passage);
       const { role, speaker } = passage.event;
       const line = (text: string) => [`${role}${speaker ? ` (${speaker})` : ""}: ${text.toWellFormed()}`];
-      if (quoted.length === 0) {
-        const answer = this.excerpts.find((excerpt) => excerpt.passage === this.window[index + 1]);
-        const asks = role === "assistant" && /[?？؟]$/.test(passage.text);
-        if (!asks || !answer || !isUsers(answer) || answer.passage.text.length > shortAnswer) return [];
-        return line(
-          passage.text.slice(Math.max(sentences(passage.text).at(-1)?.start ?? 0, passage.text.length - margin)),
-        );
-      }
+      if (quoted.length === 0)
+        return questions
+          .filter((one) => one.passage === passage)
+          .map(textOf)
+          .flatMap(line);
       if (passage.text.length <= (role === "user" ? shortMessage : margin)) return line(passage.text);
       const opening = role === "user" ? [{ ...whole(passage), end: 1 }] : [];
       const parts = [...opening, ...quoted.toSorted((a, b) => a.start - b.start)].map((excerpt) => {
@@ -84,6 +82,18 @@ export class Evidence {
         return passage.text.slice(Math.max(start, excerpt.start - margin), Math.min(end, excerpt.end + margin));
       });
       return line([...new Set(parts)].join(" … "));
+    });
+  }
+
+  /** The assistant's questions that the user's short quotes answer. */
+  protected get questions(): Excerpt[] {
+    const answers = new Set(this.excerpts.filter(isUsers).map(({ passage }) => passage));
+    return [...answers].flatMap((answer) => {
+      const passage = this.window[this.window.indexOf(answer) - 1];
+      if (passage?.event.role !== "assistant" || !/[?？؟]$/.test(passage.text) || answer.text.length > shortAnswer)
+        return [];
+      const { length: end } = passage.text;
+      return [{ passage, start: Math.max(sentences(passage.text).at(-1)?.start ?? 0, end - margin), end }];
     });
   }
 
