@@ -31,6 +31,12 @@ async function memoryRow(call, id) {
   return h("li", badge(memory.kind), " ", text);
 }
 
+/** A merged entity is read as the one that it joined. @param {ScopeCall} call @param {string} id */
+async function ownName(call, id) {
+  const entity = await call("entities.get", { entity: id });
+  return entityName(entity.parts.find((part) => part.id === id) ?? entity);
+}
+
 /** A receipt holds only ids, so what they name is read here. @param {string} bank @param {Receipt["scopes"][number]} part */
 function showPart(bank, { scope, erased, refolded, eventIds = [], entities = [] }) {
   const call = openScope(bank, scope);
@@ -42,9 +48,7 @@ function showPart(bank, { scope, erased, refolded, eventIds = [], entities = [] 
     ];
   return [
     section("Memories that go", erased, (id) => memoryRow(call, id)),
-    section("Entities that go", entities, async (entity) =>
-      h("li", words(entityName(await call("entities.get", { entity })))),
-    ),
+    section("Entities that go", entities, async (entity) => h("li", words(await ownName(call, entity)))),
     section("Worked out again from what is left", refolded, (id) => memoryRow(call, id)),
     section("Turns that go", eventIds, async (id) =>
       h("li", showTurn(await call("events.get", { id }), { timed: true })),

@@ -31,9 +31,11 @@ export function searchable(call, filter, { list, get }) {
     const { search: query } = route();
     if (!query) return list(page);
     if (!page.cursor) hits = await call("search", { ...filter, query, keywordsOnly: true, limit: mostHits });
-    const found = await pagesOf(hits, ({ id }) => get(id).catch(ignoreMissing))(page);
+    // Each point of a summary is a hit of its own.
+    const ids = [...new Set(hits.map(({ id }) => id))];
+    const found = await pagesOf(ids, (id) => get(id).catch(ignoreMissing))(page);
     const cut = `These are the best ${counted(mostHits, "match", "matches")}. Search for a rarer word to reach the rest.`;
-    const whole = `${counted(hits.length, "match", "matches")}.`;
+    const whole = `${counted(ids.length, "match", "matches")}.`;
     return { ...found, note: h("p.note", hits.length >= mostHits ? cut : whole) };
   };
 }

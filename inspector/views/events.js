@@ -7,6 +7,9 @@ import { link, route } from "../route.js";
 import { searchable, searchBox } from "../search.js";
 import { payloadOf, shortened, speakerOf } from "../turn.js";
 
+const searchLimits =
+  "A search takes whole words and skips the commonest. What the user asked to have forgotten is listed, but never found.";
+
 /** @param {ScopeCall} call @param {StoredEvent} event */
 export function eventRow(call, event) {
   const { id, text, type, time, session, archived } = event;
@@ -40,7 +43,8 @@ export function events(call) {
   const list = paged({
     read: searchable(call, { kinds: ["event"], archived: true }, source),
     row: (event) => eventRow(call, event),
-    none: () => (route().search ? empty("No event matches that") : empty("No events yet", advice())),
+    none: () =>
+      route().search ? empty("No event matches that", h("p", searchLimits)) : empty("No events yet", advice()),
   });
   return card("Events", searchBox("Search events"), list);
 }

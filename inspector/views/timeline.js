@@ -70,6 +70,25 @@ function revisionList(call, revisions, now) {
   return paged({ list: "ol.timeline", limit: 10, read: pagesOf(revisions, (revision) => revision), row, none });
 }
 
+/**
+ * Correcting a field or an attribute does not reword a fact, so those that may need the same correction are listed.
+ * @param {ScopeCall} call @param {Revision[]} revisions
+ */
+async function factsWithOldValue(call, [newest, previous]) {
+  if (!newest || !previous || newest.author.type === "model") return undefined;
+  /** @param {Json} value */
+  const items = (value) => [value ?? []].flat().map((item) => plain(item).toLowerCase().slice(0, 200));
+  const dropped = items(previous.value)
+    .filter((item) => !items(newest.value).includes(item))
+    .slice(0, 20);
+  if (dropped.length === 0) return undefined;
+  const hits = await call("search", { query: dropped.join(" "), kinds: ["fact"], keywordsOnly: true, archived: true });
+  const rows = hits
+    .filter(({ text }) => dropped.some((item) => text.toLowerCase().includes(item)))
+    .map(({ id, text }) => h("li", link("", { memory: id }, words(text))));
+  return rows.length > 0 && h(".notice", h(".stack", "These facts still mention the earlier value:", h("ul", rows)));
+}
+
 /** @param {ScopeCall} call @param {StoredMemory[]} memories */
 const eraseMemories = (call, memories) =>
   eraseButton(call, {
@@ -116,6 +135,7 @@ async function showMemory(call, memory) {
       state === "deleted" && isField && button(".writes", "Set", () => setField(call, subject, field, schema)),
       eraseMemories(call, [memory]),
     ),
+    isField && (await factsWithOldValue(call, revisions)),
     revisionList(call, revisions, { value, memories: [memory] }),
   ];
 }
@@ -160,6 +180,7 @@ async function showAttribute(call, id, field) {
       value !== null && saveButton("Delete", deleted, () => write(null)),
       memories.length > 0 && eraseMemories(call, memories),
     ),
+    await factsWithOldValue(call, revisions),
     revisionList(call, revisions, { value, memories, sideOf }),
   ];
 }

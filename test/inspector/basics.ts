@@ -20,6 +20,7 @@ export function basics(visit) {
     await button("Roll back").click();
     await sees("Paris", ".content");
     expect((await ana.profile("user-profile")).city).toBe("Paris");
+    await link("I moved to Lyon", ".detail .notice").waitFor();
 
     await button("Edit").click();
     await page.getByLabel("Value").fill("Nice");
