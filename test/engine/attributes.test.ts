@@ -101,11 +101,10 @@ eachStore("a fact and what comes with it", ({ open }) => {
   it("is found by its cues until they are erased, and never ages while it is standing", async () => {
     const { clock, memory, ana, learn } = await setUp();
     const { id } = await learn("I am allergic to peanuts");
-    const words = async () =>
-      (await ana.search("restaurant", { kinds: ["fact"], explain: true })).map((hit) => hit.explanation.parts.keywords);
-    expect((await words())[0]).toBeGreaterThan(0);
+    const byCue = () => ana.search("restaurant", { kinds: ["fact"], keywordsOnly: true });
+    expect(await byCue()).toMatchObject([{ id, text: "I am allergic to peanuts" }]);
     await ana.forget({ text: "restaurant" });
-    expect((await words())[0]).toBeUndefined();
+    expect(await byCue()).toEqual([]);
     clock.advance("400d");
     await memory.maintain();
     expect(await ana.memories.get(id)).toMatchObject({ state: "active", standing: true });

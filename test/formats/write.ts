@@ -5,6 +5,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Banks } from "../../src/api/handles/memory.ts";
 import { openRuntime } from "../../src/api/open.ts";
+import { openMemory } from "../../src/index.ts";
 import { createApp } from "../../src/server/app.ts";
 import { createKey } from "../../src/server/keys.ts";
 import { formatVersion } from "../../src/store/migrate.ts";
@@ -24,6 +25,19 @@ const rules = [
   { when: "Nîmes", facts: [{ text: "I live in Nîmes now", replaces: "Lyon" }], profiles: { user: { city: "Nîmes" } } },
   { when: "Miso", profiles: { user: { pets: ["Miso"] } } },
   { when: "Dewi", entities: [{ name: "Dewi", type: "person", attributes: { job: "surgeon" } }] },
+  {
+    when: "peanuts",
+    facts: [
+      {
+        text: "I am allergic to peanuts",
+        standing: true,
+        cues: ["restaurant"],
+        attributes: [{ entity: null, key: "allergy", value: "peanuts" }],
+      },
+    ],
+  },
+  { when: "48k", facts: [{ text: "My salary is 48k", attributes: [{ entity: null, key: "salary", value: "48k" }] }] },
+  { when: "forget", facts: [{ retires: "salary" }] },
   { when: "unreadable", reply: "Sorry?" },
 ];
 
@@ -62,6 +76,11 @@ async function fill(location) {
   await ana.record({ id: "brief", text: "A note that expires" }, { ttl: "1h", learn: false });
   await ana.remember({ id: "nimes", text: "I live in Nîmes now" }, { learn: { labels: { source: "chat" } } });
   await ana.remember({ id: "pilot", text: "Lyon is lovely", time: "2024-01-01" });
+  for (const text of ["I am allergic to peanuts", "My salary is 48k", "Please forget my salary"])
+    await ana.remember(text);
+  await ana.memories.create("I rent a flat", { endsOn: "2027-06", standing: true });
+  await ana.values.put("gone", "A value that is erased");
+  await ana.forget({ text: "A value that is erased" });
   await ana.session("open").append(
     [
       { id: "call", type: "tool_call", role: "assistant", payload: { name: "weather", arguments: { city: "\u0000" } } },
@@ -132,6 +151,18 @@ async function fill(location) {
 const save = (name, expected) => writeFileSync(fixture(`${name}.json`), `${JSON.stringify(expected, null, 1)}\n`);
 
 save("sqlite", await fill({ store: fixture("sqlite.db") }));
+
+const written = await openMemory({
+  store: fixture("sqlite.db"),
+  clock: manualClock(writtenAt),
+  embedder,
+  model: false,
+  worker: false,
+});
+const lines = [];
+for await (const record of written.export()) lines.push(`${JSON.stringify(record)}\n`);
+await written.close();
+writeFileSync(fixture("export.jsonl"), lines.join(""));
 
 const url = process.env.INGAT_TEST_POSTGRES;
 save("postgres", await fill({ store: url, postgresSchema: "format_fixture" }));
