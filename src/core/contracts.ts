@@ -53,7 +53,7 @@ export interface Embedder {
 /** An embedder as the engine holds it: an endpoint's width is unknown until it first answers. */
 export interface EmbedderRuntime extends Omit<Embedder, "dimensions"> {
   readonly dimensions: number | undefined;
-  /** Its first call also loads a model, and so deserves more patience. */
+  /** Its first call also loads a model, and so gets a longer deadline. */
   readonly loadsFirst: boolean;
   /** How long one request for documents may take. An embedder in this process has no limit of its own. */
   readonly timeoutMs?: number;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { memoryKindShape } from "../../core/kinds.ts";
+import { memoryKindShape, memoryKinds } from "../../core/kinds.ts";
 import { memoryResult, revisionResult } from "../../core/memory.ts";
 import { filledTextShape, jsonObjectShape, jsonShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
 import { dayShape } from "../../core/time.ts";
@@ -56,7 +56,7 @@ export const memoryOperations = {
     summary: "List memories, newest first.",
     access: "read",
     input: z.strictObject({
-      kinds: z.array(memoryKindShape).min(1).max(5).optional(),
+      kinds: z.array(memoryKindShape).min(1).max(memoryKinds.length).optional(),
       subject: nameShape.optional(),
       field: nameShape.optional(),
       /** The default is active and archived ones. */
