@@ -3,6 +3,8 @@ import { benchDatabase, postgresMissing } from "../peers/database.ts";
 import { archive } from "./archive.ts";
 import { bulkRecord } from "./embedding.ts";
 import { footprint } from "./footprint.ts";
+import { longHistories } from "./history.ts";
+import { longChats, longTexts } from "./long-texts.ts";
 import { mem0Embedded, mem0OnPostgres, textbook } from "./peers.ts";
 import { profileRead } from "./profile.ts";
 import { largeScope, otherUsers, tenThousand } from "./search.ts";
@@ -15,6 +17,9 @@ const measures = {
   vectors: vectorRecall,
   profile: profileRead,
   record: bulkRecord,
+  "long-chats": longChats,
+  "long-texts": longTexts,
+  history: longHistories,
   textbook,
   "mem0-postgres": mem0OnPostgres,
   "mem0-embedded": mem0Embedded,

@@ -49,7 +49,8 @@ export async function tenThousand(place: Workplace): Promise<Row[]> {
     const memory = await open(location);
     const scope = memory.scope({ user_id: subject });
     const times = await medians({ search: searching(memory), loop: plainLoop(10_000) });
-    const { context } = await medians({ context: (round) => scope.context(question(round)) }, { rounds: 60 });
+    const context = (round: number) => scope.context(question(round));
+    const contexts = await medians({ context, loop: plainLoop(10_000) }, { rounds: 100 });
     const added: string[] = [];
     const write = async (round: number) => {
       const [{ id }] = await scope.record({ ...turn(subject, 10_000 + round), id: undefined }, { learn: false });
@@ -72,7 +73,7 @@ export async function tenThousand(place: Workplace): Promise<Row[]> {
       ),
       compared("  straight after a write", writing.after, ["no write", writing.search], 2),
       { measure: "  first after opening", ingat: ms(await firstSearch(location)) },
-      { measure: "  a 1,000-token context", ingat: ms(context) },
+      compared("  a 1,000-token context", contexts.context, ["Float32Array loop", contexts.loop], kind === "sqlite" ? 1.5 : undefined),
     );
   }
   return rows;
@@ -104,7 +105,7 @@ export async function largeScope(place: Workplace): Promise<Row[]> {
   const count = 100_000;
   const location = await fixture(place, "sqlite", "large", { [subject]: count });
   const bare = new VectorRows(new Arena(dimensions));
-  for (const [row, vector] of subjectVectors(count).entries()) bare.add(row, viewOf(encodeCodes([vector])), 0, 1);
+  for (const [row, vector] of subjectVectors(count).entries()) bare.add(row, viewOf(encodeCodes([vector])), 0);
   const cosines = new Float32Array(count);
   const scan = (round: number) => bare.scan(vectorOf(question(round)), cosines.fill(noCosine));
   const memory = await open(location);

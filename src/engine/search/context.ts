@@ -39,6 +39,8 @@ const defaultRecent = 5;
 /** An archive of up to this many entries costs little, and is always read. */
 const smallArchive = 5000;
 
+let packing: Promise<typeof import("../../recall/context/pack.ts")> | undefined;
+
 export async function buildContext(ref: ScopeRef, request: ContextRequest): Promise<Context> {
   const { store, clock } = ref.engine;
   const { maxTokens, headings, limit = mostLines } = request;
@@ -101,7 +103,8 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
   };
   const queues = { ...selectLines(material, wording), profile, entities: lines };
   // The tokenizer is slow to load, and most commands never need it.
-  const { pack } = await import("../../recall/context/pack.ts");
+  packing ??= import("../../recall/context/pack.ts");
+  const { pack } = await packing;
   const recentShare = request.recent === undefined ? 0.11 : 0.3;
   const { context, shown } = pack(queues, { ...wording, query: query.text, maxTokens, recentShare });
   // Being recent or filling room is not being recalled, or an idle scope would never be archived.

@@ -139,7 +139,7 @@ class Block {
     const section = name === "known" || name === "turns" ? "relevant" : name;
     // A wrong step, half a rule or half a value misleads, so these are cut only when nothing else will do.
     const whole = name === "procedures" || name === "profile" || name === "standing";
-    const short = Math.max(45, Math.floor(this.#budget / 24));
+    const short = Math.max(45, Math.floor(this.#budget / 16));
     let misses = 0;
     for (const [place, line] of queue.entries()) {
       if (this.#keys.has(line.key)) continue;
@@ -168,14 +168,16 @@ class Block {
     const label = follows ? 2 : this.#count(renderLine(line.label, ""));
     let allowed = Math.min(most, room - label);
     let text = brief ?? line.item.text;
-    const cost = () => this.#count(renderLine("", text)) - 1;
-    if (text.length > allowed * mostCharactersPerToken || cost() > allowed) {
+    const costOf = (text: string) => countTokens(renderLine("", text)) - 1;
+    let cost = text.length > allowed * mostCharactersPerToken ? Number.POSITIVE_INFINITY : costOf(text);
+    if (cost > allowed) {
       if (!mayCut || allowed < leastExcerpt) return undefined;
-      const full = text;
-      allowed -= full.includes("\n") ? 6 : 1;
-      text = excerpt(full, allowed, fromStart ? undefined : this.#pattern, brief ? 0 : line.focus);
+      // A fence costs a few tokens too.
+      allowed -= text.includes("\n") ? 6 : 1;
+      text = excerpt(text, allowed, fromStart ? undefined : this.#pattern, brief ? 0 : line.focus);
+      cost = costOf(text);
     }
-    return text && label + cost() <= room ? { text, cost: label + cost(), brief: brief !== undefined } : undefined;
+    return text && label + cost <= room ? { text, cost: label + cost, brief: brief !== undefined } : undefined;
   }
 
   /** Spends what is left on more of a line that was cut. */

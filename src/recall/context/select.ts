@@ -3,7 +3,7 @@ import { type Candidate, nearestWindow, type Ranked } from "../candidate.ts";
 import type { Found, Hit } from "../hit.ts";
 import { type Span, sentencesOf, statementsOf } from "../text/sentences.ts";
 import { turnShare } from "../weights.ts";
-import { hasPassed, keyOf, type Line, lineOf, type Wording } from "./lines.ts";
+import { hasPassed, type Line, lineOf, type Wording } from "./lines.ts";
 import type { Queues } from "./pack.ts";
 
 /** Once something is relevant, a hit that shares no word with the query needs this cosine to join it. */
@@ -59,80 +59,93 @@ export function selectLines(material: Material, wording: Wording): Omit<Queues, 
   const { relevant, past } = material;
   const holds = ({ hit }: Found) => !hasPassed(hit.endsOn, wording.today);
   const standing = material.standing.filter(holds);
-  const facts = new Map(
-    [...material.facts, ...standing, ...relevant]
-      .filter(({ hit }) => hit.kind === "fact" || hit.kind === "entity")
-      .map((each) => [each.pk, each]),
-  );
-  const said = new Set<string>();
-  const isNew = ({ item }: Line) => !said.has(gist(item)) && said.add(gist(item));
-  const queues = { known: [] as Line[], turns: [] as Line[], documents: [] as Line[], facts: [] as Line[] };
-  const rules = standing.map((each) => undated(lineOf(each, wording))).filter(isNew);
-  const recentKeys = new Set(material.recent.map(keyOf));
-  const recentGists = new Set(material.recent.map(({ hit }) => gist(hit)));
+  const isFact = ({ hit }: Found) => hit.kind === "fact" || hit.kind === "entity";
+  const facts = new Map([...material.facts, ...standing, ...relevant].filter(isFact).map((each) => [each.pk, each]));
+  const lines = new DistinctLines(material.limit, material.recent.flatMap((each) => turnLine(each, [], past, wording) ?? []));
+  for (const each of standing) lines.add("standing", undated(lineOf(each, wording)));
+  const addFact = (fact: Found) => (past || holds(fact)) && lines.add("known", lineOf(fact, wording));
 
+  const lookup = isLookup(relevant);
   const cutoff = statementCutoff(relevant, material.maxTokens);
-  let room = material.limit;
-  const add = (queue: Line[], line: Line) => {
-    // A recent turn is listed in case its own section has no room for it, but does not count.
-    if (recentKeys.has(line.key)) queue.push(line);
-    else if (room > 0 && !(queue === queues.turns && recentGists.has(gist(line.item))) && isNew(line))
-      room -= Number(queue.push(line) > 0);
-  };
-  const addFact = (fact: Found) => (past || holds(fact)) && add(queues.known, lineOf(fact, wording));
-
-  for (const each of byPriority(relevant)) {
-    const { hit, candidate } = each;
-    if (hit.kind === "fact" || hit.kind === "entity") addFact(each);
-    if (hit.kind === "document") add(queues.documents, { ...lineOf(each, wording), focus: focusOf(candidate) });
-    if (hit.kind === "summary") {
-      for (const [i, { text, outdated }] of (each.points ?? []).entries()) {
-        const line = lineOf({ ...each, hit: { ...hit, text, outdated: outdated || undefined } }, wording);
-        if (!outdated) delete line.item.outdated;
-        if ((past || !outdated) && !isTold(text, facts.values()))
-          add(queues.turns, { ...line, key: `${line.key} ${i}` });
-      }
+  for (const each of byPriority(relevant, lookup)) {
+    const focus = focusOf(each.candidate);
+    if (isFact(each)) addFact(each);
+    if (each.hit.kind === "document") lines.add("documents", { ...lineOf(each, wording), focus });
+    for (const line of pointLines(each, wording)) {
+      if ((past || !line.item.outdated) && !isTold(line.item.text, facts.values())) lines.add("turns", line);
     }
-    if (hit.kind !== "event") continue;
+    if (each.hit.kind !== "event") continue;
     const told = each.quotes.filter(({ holds, memoryPk }) => holds && facts.has(memoryPk));
     for (const { memoryPk } of told) addFact(facts.get(memoryPk) as Found);
     const line = turnLine(each, told, past, wording);
-    if (line) add(queues.turns, { ...line, focus: focusOf(candidate), brief: briefOf(each, line.item.text, cutoff) });
+    if (line) lines.add("turns", { ...line, focus, brief: lookup ? undefined : briefOf(each, line.item.text, cutoff) });
   }
-  const factGists = new Set([...rules, ...queues.known].map(({ item }) => gist(item)));
   // A plan whose day has passed is the least likely to matter.
   const isOver = ({ hit }: Found) => Number(hasPassed(hit.happenedOn, wording.today));
-  for (const fact of material.facts.filter(holds).sort((a, b) => isOver(a) - isOver(b)))
-    add(queues.facts, undated(lineOf(fact, wording)));
-  for (const { item } of queues.facts) factGists.add(gist(item));
+  for (const fact of material.facts.filter(holds).sort((a, b) => isOver(a) - isOver(b))) {
+    lines.add("facts", undated(lineOf(fact, wording)));
+  }
+  const procedures = relevant.filter(({ hit }) => hit.kind === "procedure").slice(0, mostProcedures);
+  return { ...lines.queues(), procedures: procedures.map((each) => lineOf(each, wording)) };
+}
 
-  return {
-    ...queues,
-    standing: rules,
-    turns: queues.turns.filter(({ item }) => !factGists.has(gist(item))),
-    procedures: relevant
-      .filter(({ hit }) => hit.kind === "procedure")
-      .slice(0, mostProcedures)
-      .map((each) => lineOf(each, wording)),
-    recent: material.recent
-      .flatMap((each) => turnLine(each, [], past, wording) ?? [])
-      .filter(({ item }) => !factGists.has(gist(item))),
-  };
+/** Gathers lines up to a limit, each text once. A turn gives way to a fact in the same words, and to a recent turn. */
+class DistinctLines {
+  readonly #queues = { standing: [] as Line[], known: [] as Line[], facts: [] as Line[], documents: [] as Line[] };
+  readonly #recent: Map<Line, string>;
+  readonly #turns = new Map<string, Line>();
+  readonly #others = new Set<string>();
+  #room: number;
+
+  constructor(limit: number, recent: Line[]) {
+    this.#room = limit;
+    this.#recent = new Map(recent.map((line) => [line, gist(line.item)]));
+  }
+
+  add(queue: "standing" | "known" | "facts" | "documents" | "turns", line: Line): void {
+    const text = gist(line.item);
+    const recent = [...this.#recent].filter(([{ key }, same]) => queue === "turns" && (key === line.key || same === text));
+    // A recent turn is listed in case its own section has no room for it, but does not count.
+    const free = queue === "standing" || recent.some(([{ key }]) => key === line.key);
+    if (this.#others.has(text) || (!free && (this.#room === 0 || recent.length > 0))) return;
+    if (queue !== "turns") {
+      this.#others.add(text);
+      this.#queues[queue].push(line);
+    } else if (this.#turns.has(text)) return;
+    else this.#turns.set(text, line);
+    if (!free) this.#room--;
+  }
+
+  queues() {
+    const turns = [...this.#turns].flatMap(([text, line]) => (this.#others.has(text) ? [] : line));
+    const recent = [...this.#recent].flatMap(([line, text]) => (this.#others.has(text) ? [] : line));
+    return { ...this.#queues, turns, recent };
+  }
+}
+
+function pointLines(found: Found, wording: Wording): Line[] {
+  const { outdated: _, ...summary } = found.hit;
+  return (found.points ?? []).map(({ text, outdated }, i) => {
+    const line = lineOf({ ...found, hit: { ...summary, text, ...(outdated && { outdated }) } }, wording);
+    return { ...line, key: `${line.key} ${i}` };
+  });
+}
+
+/** A query that names a speaker or asks about a time looks something up. So does one whose hits were reranked. */
+function isLookup(relevant: Ranked[]): boolean {
+  return relevant.some(({ candidate: { parts, timely } }) => parts.speaker || parts.reranker || timely);
 }
 
 /**
  * A question about what was said is answered by the search's own order. An everyday request shares few words with what
  * it needs, and is served by the user's nearest statements. The more of the query a turn holds, the more the first counts.
  */
-function byPriority(relevant: Ranked[]): Ranked[] {
+function byPriority(relevant: Ranked[], lookup: boolean): Ranked[] {
   const own = relevant
     .filter(({ hit }) => hit.kind === "event" && hit.role === "user")
     .map(({ candidate }) => candidate);
   const covered = Math.max(0, ...own.map(({ coverage }) => coverage));
-  const isLookup = relevant.some(
-    ({ candidate }) => candidate.parts.speaker || candidate.parts.reranker || candidate.timely,
-  );
-  const perScore = isLookup ? 10 : 0.05 + covered ** 3;
+  const perScore = lookup ? 10 : 0.05 + covered ** 3;
   let replies = 0;
   const prioritised = relevant.map((each) => {
     const { hit, candidate } = each;
@@ -196,8 +209,8 @@ function statementCutoff(relevant: Ranked[], maxTokens: number): number {
 
 /** A turn that is found by meaning is shown by its nearest statements. One that holds the query's words is not. */
 function briefOf({ hit, candidate }: Ranked, shown: string, cutoff: number): Line["brief"] {
-  const { statements, coverage, timely, parts } = candidate;
-  if (statements.length === 0 || coverage >= 0.4 || timely || parts.speaker) return undefined;
+  const { statements, coverage } = candidate;
+  if (statements.length === 0 || coverage >= 0.4) return undefined;
   return () => {
     const prefix = hit.speaker ? `${hit.speaker}: ` : "";
     const indexed = prefix + hit.text;

@@ -49,6 +49,9 @@ export interface NamedScope {
   now: number;
 }
 
+/** SQLite prepares a statement anew each time that its limit is a bare parameter. */
+const count = "cast($3 as integer)";
+
 /** Runs SQL in which `$scope` is the scope's row key, `$live` hides what has expired, and `$3` on are the parameters. */
 function queryScope<Row>(store: Store, { bank, key, now }: NamedScope, text: string, ...parameters: unknown[]) {
   const scope = `(select pk from ${store.table("scopes")} where bank = $1 and key = $2)`;
@@ -85,7 +88,7 @@ export function readFacts(store: Store, scope: NamedScope, standing: boolean, li
   return readMemories(
     store,
     scope,
-    `kind = 'fact' and is_standing = ${Number(standing)} order by pk desc limit $3`,
+    `kind = 'fact' and is_standing = ${Number(standing)} order by pk desc limit ${count}`,
     limit,
   );
 }
@@ -109,7 +112,7 @@ export async function readRecentEvents(store: Store, scope: NamedScope, query: R
   const roles = { user: "and role = 'user'", all: "", spoken: "and role != 'tool' and type != 'tool_call'" }[
     query.roles ?? "spoken"
   ];
-  const newest = "order by time desc, sequence desc limit $3";
+  const newest = `order by time desc, sequence desc limit ${count}`;
   const inState = (state: string) => `select * from (
     select pk, time, sequence from ${store.table("events")}
     where scope_pk = $scope and state = '${state}' and role != 'system' and text != '' and $live
@@ -124,7 +127,7 @@ export async function readRecentEvents(store: Store, scope: NamedScope, query: R
 
 /** Whether the scope has more archived entries than this. */
 export async function hasArchived(store: Store, scope: NamedScope, moreThan: number): Promise<boolean> {
-  const text = `select 1 as found from ${store.table("search_entries")} where scope_pk = $scope and archived = 1 limit 1 offset $3`;
+  const text = `select 1 as found from ${store.table("search_entries")} where scope_pk = $scope and archived = 1 limit 1 offset ${count}`;
   return (await queryScope(store, scope, text, moreThan)).length > 0;
 }
 
@@ -144,8 +147,7 @@ export interface FormerClaimRow {
 /** What no longer holds, a row for each turn that it quoted: all that was forgotten first, then the latest. */
 export function readFormerClaims(store: Store, scope: NamedScope, limit: number): Promise<FormerClaimRow[]> {
   const [memories, revisions, sources] = ["memories", "revisions", "sources"].map(store.table);
-  const select = (forgotten: 0 | 1) => `
-    select m.pk as "memoryPk", case when m.kind = 'fact' then coalesce(r.fragment, '') else '' end as text, m.text as current,
+  const select = (forgotten: 0 | 1) => `select m.pk as "memoryPk", case when m.kind = 'fact' then coalesce(r.fragment, '') else '' end as text, m.text as current,
       m.said_at as until, m.forgotten, e.pk as "eventPk", e.session, coalesce(e.position, e.sequence) as place,
       (select max(q.event_pk) from ${revisions} n join ${sources} q on q.revision_pk = n.pk
        where n.memory_pk = m.pk and n.said_at = m.said_at and n.pk != r.pk and q.quote_start is not null) as "correctedBy"
@@ -159,7 +161,7 @@ export function readFormerClaims(store: Store, scope: NamedScope, limit: number)
   return queryScope(
     store,
     scope,
-    `${select(1)} union all select * from (${select(0)} order by r.said_at desc limit $3) latest`,
+    `${select(1)} union all select * from (${select(0)} order by r.said_at desc limit ${count}) latest`,
     limit,
   );
 }
