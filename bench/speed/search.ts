@@ -73,7 +73,12 @@ export async function tenThousand(place: Workplace): Promise<Row[]> {
       ),
       compared("  straight after a write", writing.after, ["no write", writing.search], 2),
       { measure: "  first after opening", ingat: ms(await firstSearch(location)) },
-      compared("  a 1,000-token context", contexts.context, ["Float32Array loop", contexts.loop], kind === "sqlite" ? 1.5 : undefined),
+      compared(
+        "  a 1,000-token context",
+        contexts.context,
+        ["Float32Array loop", contexts.loop],
+        kind === "sqlite" ? 1.5 : undefined,
+      ),
     );
   }
   return rows;

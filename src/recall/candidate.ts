@@ -23,6 +23,8 @@ export interface Candidate {
   leastSimilarity: number;
   /** It was said, or happens, in the time that the query asks about. */
   timely: boolean;
+  /** It follows a question that holds a word of the query. */
+  answers: boolean;
   /** In terms. */
   length: number;
   /** The cosine of each window of a long text, or of each point of a summary. */

@@ -50,6 +50,8 @@ export const hitResult = z.object({
 /** One result of a search. */
 export type Hit = z.infer<typeof hitResult>;
 
+export const isToolCall = ({ role, type }: Hit) => role === "tool" || type === "tool_call";
+
 /** A hit, with what the engine knows about it and callers do not see. */
 export interface Found {
   hit: Hit;

@@ -2,9 +2,9 @@ import type { Scope } from "../../core/scope.ts";
 import { formatTime } from "../../core/time.ts";
 import type { Ranked } from "../../recall/candidate.ts";
 import type { Headings } from "../../recall/context/headings.ts";
-import type { Context } from "../../recall/context/lines.ts";
+import { type Context, keyOf } from "../../recall/context/lines.ts";
 import { gist, isConvincing, relevantOnly, selectLines } from "../../recall/context/select.ts";
-import type { Found } from "../../recall/hit.ts";
+import { type Found, isToolCall } from "../../recall/hit.ts";
 import { asksAboutThePast, hasSubject, type Message, readQuery, shownText } from "../../recall/query.ts";
 import { type FoundEvent, hasArchived, readFacts, readRecentEvents } from "../../store/search/found.ts";
 import type { Store } from "../../store/store.ts";
@@ -71,8 +71,14 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
 
   // An agent often records a message and then asks with it, which shows nothing about what is relevant.
   const asked = new Set(request.messages.map(({ text }) => gist({ text })));
-  const isQuery = ({ pk, hit: { kind, text } }: Found) =>
-    kind === "event" && (isInPrompt(text) || (latest.read.some((turn) => turn.pk === pk) && asked.has(gist({ text }))));
+  const isAsked = ({ pk, hit }: Found) =>
+    latest.read.some((turn) => turn.pk === pk) && asked.has(gist({ text: hit.text }));
+  // The prompt also holds the tool calls between its messages.
+  const opening = latest.read.findLast(({ text }) => isInPrompt(text));
+  const isPromptCall = ({ hit, sequence }: Found) =>
+    isToolCall(hit) && opening?.session === (hit.session ?? null) && sequence > opening.sequence;
+  const isQuery = (each: Found) =>
+    each.hit.kind === "event" && (isInPrompt(each.hit.text) || isAsked(each) || isPromptCall(each));
   const found = prepared ? await findHits(ref, request, prepared, isQuery) : [];
   const past = asksAboutThePast(query.text);
   const relevant = await withCorrections(
@@ -83,12 +89,12 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
 
   const entities = await relatedEntities(ref, readers, query, relevant.filter(isConvincing));
   const names = entities.flatMap(({ names }) => names);
-  const isRelated = ({ hit }: Found) => Number(names.some((name) => hit.text.includes(name)));
+  const isRelated = ({ hit }: Found) => names.some((name) => hit.text.includes(name));
   const facts = [
     ...found.filter(({ hit }) => hit.kind === "fact"),
     ...(prepared && names.length > 0 ? await factsAbout(ref, request, prepared, names) : []),
     ...newest.flat().filter(({ hit }) => Date.parse(hit.time) >= (request.since ?? Number.NEGATIVE_INFINITY)),
-  ].sort((a, b) => isRelated(b) - isRelated(a));
+  ];
   const { lines, isShown } = entityLines(entities, [...standing.flat(), ...facts]);
 
   const wording = { headings, utcOffset, today: formatTime(clock.now(), utcOffset).slice(0, 10) };
@@ -100,6 +106,8 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
     limit,
     past,
     maxTokens,
+    isRelated,
+    query: query.text,
   };
   const queues = { ...selectLines(material, wording), profile, entities: lines };
   // The tokenizer is slow to load, and most commands never need it.
@@ -108,10 +116,10 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
   const recentShare = request.recent === undefined ? 0.11 : 0.3;
   const { context, shown } = pack(queues, { ...wording, query: query.text, maxTokens, recentShare });
   // Being recent or filling room is not being recalled, or an idle scope would never be archived.
-  const recalled = new Set([...queues.known, ...queues.turns, ...queues.procedures]);
+  const recalled = new Set(relevant.map(keyOf));
   noteRecalled(
     ref.engine,
-    shown.flatMap((line) => (recalled.has(line) && line.found) || []),
+    shown.flatMap((line) => (line.found && recalled.has(keyOf(line.found)) && line.found) || []),
   );
   return context;
 }
@@ -120,7 +128,7 @@ function fitting({ maxTokens, limit = mostLines }: ContextRequest, line: keyof t
   return Math.min(limit, Math.ceil(maxTokens / tokensPer[line]));
 }
 
-/** The scope's own newest turns, newest first: all that were read, and those to show. Tool calls only make up the number. */
+/** The scope's own newest turns, newest first: all that were read, and those to show. Tool calls are shown only where there is nothing else. */
 async function latestTurns(
   store: Store,
   { named }: HitReader,
@@ -132,11 +140,14 @@ async function latestTurns(
   const limit = Math.max(recent, defaultRecent) + Math.min(request.inPrompt.length, mostLines) + 2;
   let read = await readRecentEvents(store, named, { limit, excludeSession });
   let shown = read.filter(isShown);
-  if (shown.length < recent) {
+  if (read.length === 0 || (shown.length < recent && read.length === limit)) {
     // Some may hold nothing but a recalled block.
-    read = await readRecentEvents(store, named, { limit: limit + recent + 10, excludeSession, roles: "all" });
-    const others = read.filter((turn) => isShown(turn) && !shown.some(({ pk }) => pk === turn.pk));
-    shown = [...shown, ...others].slice(0, recent).sort((a, b) => b.time - a.time || b.sequence - a.sequence);
+    read = await readRecentEvents(store, named, {
+      limit: limit + recent + 10,
+      excludeSession,
+      roles: read.length === 0 ? "all" : undefined,
+    });
+    shown = read.filter(isShown);
   }
   return { read, shown: shown.slice(0, recent) };
 }

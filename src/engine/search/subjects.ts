@@ -8,6 +8,7 @@ import { type Scope, scopeKey } from "../../core/scope.ts";
 import type { Line } from "../../recall/context/lines.ts";
 import type { Found } from "../../recall/hit.ts";
 import type { Query } from "../../recall/query.ts";
+import { wordsOf } from "../../recall/text/words.ts";
 import type { ScopeRef } from "../engine.ts";
 import { entitiesIn } from "../kinds/entity.ts";
 import { readProfiles } from "../kinds/profile.ts";
@@ -72,13 +73,18 @@ export async function relatedEntities(
   return (await Promise.all(scopes.map(({ scope }) => inScope(scope)))).flat();
 }
 
-/** A line for each entity. The user's own attributes are left to the facts that state them. `isShown` tells an attribute's hit that needs no line. */
+/** A line for each entity, without what the facts state. `isShown` tells an attribute's hit that needs no line of its own. */
 export function entityLines(entities: Related[], facts: Found[]): { lines: Line[]; isShown(found: Found): boolean } {
-  const isStated = (value: string, name = "") =>
-    value.length > 2 &&
-    facts.some(({ hit }) => hit.text.includes(name) && hit.text.toLowerCase().includes(value.toLowerCase()));
+  const isStated = (value: string, name: string) => {
+    const words = wordsOf(value).map((word) => word.slice(0, 5));
+    const states = (text: string) =>
+      3 * words.filter((word) => text.toLowerCase().includes(word)).length >= 2 * words.length;
+    return value.length > 1 && words.length > 0 && facts.some(({ hit }) => hit.text.includes(name) && states(hit.text));
+  };
   const lines = entities.flatMap(({ id, name, aliases, attributes, scope }) => {
-    const shown = Object.entries(attributes).filter(([, value]) => id !== selfEntity || !isStated(plainText(value)));
+    const shown = Object.entries(attributes).filter(
+      ([, value]) => !isStated(plainText(value), id === selfEntity ? "" : name),
+    );
     if (shown.length === 0) return [];
     return {
       key: JSON.stringify([scopeKey(scope), id]),

@@ -1,5 +1,5 @@
 import { countTokens } from "../../core/tokens.ts";
-import { contentWords } from "../text/analyse.ts";
+import { wordsPattern } from "../text/analyse.ts";
 
 /** No token is longer on average, and counting one long unbroken run takes quadratic time. */
 export const mostCharactersPerToken = 8;
@@ -20,16 +20,6 @@ export function excerpt(text: string, tokens: number, query: string | RegExp | u
     length = Math.floor(length * Math.min(0.92, tokens / count));
   }
   return "";
-}
-
-/** Matches the start of each of the query's words. Stemming a long text would cost a hundred times as much. */
-export function wordsPattern(query: string): RegExp | undefined {
-  const words = [...new Set(contentWords(query))].filter((word) => /^[\p{L}\p{N}\p{M}]+$/u.test(word)).slice(0, 40);
-  const starts = words.map((word) => {
-    const start = /\d/.test(word) ? word : [...word].slice(0, Math.max(4, Math.ceil(word.length * 0.7))).join("");
-    return /^\w/.test(word) ? String.raw`\b${start}` : start;
-  });
-  return starts.length > 0 ? new RegExp(starts.join("|"), "gi") : undefined;
 }
 
 /** The middle of the stretch that holds the most of the query's rarer words. */

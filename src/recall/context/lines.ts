@@ -58,6 +58,8 @@ export interface Line {
   focus?: number;
   /** The statements that stand for a turn until there is room for all of it. */
   brief?(): string | undefined;
+  /** It is near the query without bearing on it plainly, so it waits until the facts have had their room. */
+  weak?: boolean;
   found?: Found;
 }
 
@@ -87,6 +89,21 @@ export function lineOf(found: Found, wording: Wording): Line {
   const date = `[${hit.time.slice(0, 10)}${hit.outdated ? `, ${headings.outdated}` : ""}]`;
   const who = `${hit.speaker ?? hit.role}${hit.type === "message" ? "" : ` (${hit.type})`}`;
   return { ...line, label: `${date} ${who}:`, order: [Date.parse(hit.time), sequence] };
+}
+
+const relativeTime = /\b(tonight|tomorrow|ago|(last|next|this) (week|month|year)|(years?|months?) old|\w+day)\b/i;
+
+/** A fact that is shown for no particular reason has only the dates that its words need. */
+export function briefLineOf(found: Found, wording: Wording): Line {
+  const line = lineOf(found, wording);
+  const { text, standing } = found.hit;
+  if (relativeTime.test(text.replace(/birthday|holiday/gi, "")) && !standing) return line;
+  const isPlain = (date: string) =>
+    !date.startsWith(wording.headings.wasPlanned) && text.includes(date.slice(date.lastIndexOf(" ") + 1));
+  const dates = datesOf(found.hit, wording)
+    .slice(1)
+    .filter((date) => !isPlain(date));
+  return { ...line, label: dates.length > 0 ? `[${dates.join(", ")}]` : "" };
 }
 
 /** Whether a day, month or year is over. */

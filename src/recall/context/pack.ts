@@ -1,6 +1,7 @@
 import { contextTag } from "../../core/recalled.ts";
 import { countTokens } from "../../core/tokens.ts";
-import { excerpt, mostCharactersPerToken, wordsPattern } from "./excerpt.ts";
+import { wordsPattern } from "../text/analyse.ts";
+import { excerpt, mostCharactersPerToken } from "./excerpt.ts";
 import { type Context, type Line, oneLine, renderLine, type Section, sectionNames, type Wording } from "./lines.ts";
 
 /** What could be shown, best first; recent turns newest first. `known` facts and `turns` are both shown as relevant. */
@@ -142,7 +143,7 @@ class Block {
     const short = Math.max(45, Math.floor(this.#budget / 16));
     let misses = 0;
     for (const [place, line] of queue.entries()) {
-      if (this.#keys.has(line.key)) continue;
+      if (this.#keys.has(line.key) || (line.weak && share < 1)) continue;
       const heading = this.#placed.some((each) => each.section === section) ? 0 : this.#count(this.#heading(section));
       const room = Math.min(this.#left, Math.floor(this.#budget * share) - (this.#used.get(name) ?? 0)) - heading;
       const brief = room > leastExcerpt ? line.brief?.() : undefined;

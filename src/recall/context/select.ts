@@ -1,9 +1,10 @@
 import { comparable } from "../../core/text.ts";
 import { type Candidate, nearestWindow, type Ranked } from "../candidate.ts";
-import type { Found, Hit } from "../hit.ts";
+import { type Found, type Hit, isToolCall } from "../hit.ts";
+import { wordsPattern } from "../text/analyse.ts";
 import { type Span, sentencesOf, statementsOf } from "../text/sentences.ts";
 import { turnShare } from "../weights.ts";
-import { hasPassed, type Line, lineOf, type Wording } from "./lines.ts";
+import { briefLineOf, hasPassed, type Line, lineOf, type Wording } from "./lines.ts";
 import type { Queues } from "./pack.ts";
 
 /** Once something is relevant, a hit that shares no word with the query needs this cosine to join it. */
@@ -29,12 +30,15 @@ export function relevantOnly(found: Ranked[]): Ranked[] {
   const convinced = new Set(found.filter(isConvincing).map(sectionOf));
   const timeAsked = found.some(({ candidate }) => candidate.timely);
   return found.filter((item) => {
-    const { parts, similarity = 0, leastSimilarity, timely, coverage } = item.candidate;
+    const { parts, similarity = 0, leastSimilarity, timely, coverage, answers, length } = item.candidate;
     // Most events of a coding session are tool calls, and they are much alike.
-    if (item.hit.role === "tool" || item.hit.type === "tool_call") return isConvincing(item) && coverage > 0;
+    if (isToolCall(item.hit)) return isConvincing(item) && coverage > 0;
     if (timeAsked && sectionOf(item) === "relevant") return timely || coverage >= 0.5;
     const near = similarity >= leastToJoin.text || nearestStatement(item.candidate) >= leastToJoin.statement;
-    return convinced.has(sectionOf(item)) && (parts.keyword || (near && leastSimilarity <= 1));
+    // Between people, talk around a hit is about it. Beside an assistant, only an answer to it is.
+    const beside = parts.keyword && (item.hit.kind !== "event" || item.hit.speaker || answers);
+    const says = item.hit.role !== "assistant" || length > 2;
+    return convinced.has(sectionOf(item)) && (coverage > 0 || (says && (beside || (near && leastSimilarity <= 1))));
   });
 }
 
@@ -45,11 +49,14 @@ export interface Material {
   standing: Found[];
   /** Other current facts, the likeliest to matter first. */
   facts: Found[];
+  /** Whether a fact names an entity that the query leads to. */
+  isRelated(fact: Found): boolean;
   /** Newest first. */
   recent: Found[];
   /** The most relevant items and other facts to show. */
   limit: number;
   maxTokens: number;
+  query: string;
   /** The request is about the past, so what is no longer true may be shown. */
   past: boolean;
 }
@@ -61,29 +68,39 @@ export function selectLines(material: Material, wording: Wording): Omit<Queues, 
   const standing = material.standing.filter(holds);
   const isFact = ({ hit }: Found) => hit.kind === "fact" || hit.kind === "entity";
   const facts = new Map([...material.facts, ...standing, ...relevant].filter(isFact).map((each) => [each.pk, each]));
-  const lines = new DistinctLines(material.limit, material.recent.flatMap((each) => turnLine(each, [], past, wording) ?? []));
-  for (const each of standing) lines.add("standing", undated(lineOf(each, wording)));
-  const addFact = (fact: Found) => (past || holds(fact)) && lines.add("known", lineOf(fact, wording));
+  const lines = new DistinctLines(
+    material.limit,
+    material.recent.flatMap((each) => turnLine(each, [], past, wording) ?? []),
+  );
+  for (const each of standing) lines.add("standing", briefLineOf(each, wording));
 
   const lookup = isLookup(relevant);
   const cutoff = statementCutoff(relevant, material.maxTokens);
+  const asked = wordsPattern(material.query);
+  // A fact that is only near the query is as useful among the others, where it needs no date.
+  const nearFacts: Found[] = [];
   for (const each of byPriority(relevant, lookup)) {
     const focus = focusOf(each.candidate);
-    if (isFact(each)) addFact(each);
+    const weak = !isConvincing(each);
+    const told = each.quotes.filter(({ holds, memoryPk }) => holds && facts.has(memoryPk));
+    for (const fact of isFact(each) ? [each] : told.map(({ memoryPk }) => facts.get(memoryPk) as Found)) {
+      if (fact.hit.kind === "fact" && (weak || (fact !== each && told.length > 1))) nearFacts.push(fact);
+      else if (past || holds(fact)) lines.add("known", lineOf(fact, wording));
+    }
     if (each.hit.kind === "document") lines.add("documents", { ...lineOf(each, wording), focus });
     for (const line of pointLines(each, wording)) {
-      if ((past || !line.item.outdated) && !isTold(line.item.text, facts.values())) lines.add("turns", line);
+      if ((past || !line.item.outdated) && !isTold(line.item.text, facts.values()))
+        lines.add("turns", { ...line, weak });
     }
-    if (each.hit.kind !== "event") continue;
-    const told = each.quotes.filter(({ holds, memoryPk }) => holds && facts.has(memoryPk));
-    for (const { memoryPk } of told) addFact(facts.get(memoryPk) as Found);
-    const line = turnLine(each, told, past, wording);
-    if (line) lines.add("turns", { ...line, focus, brief: lookup ? undefined : briefOf(each, line.item.text, cutoff) });
+    const line = each.hit.kind === "event" ? turnLine(each, told, past, wording) : undefined;
+    // What is left of a turn may not be what made it a hit.
+    if (!line || (line.item.shortened && !each.candidate.timely && (!asked || line.item.text.search(asked) < 0)))
+      continue;
+    lines.add("turns", { ...line, focus, weak, brief: lookup ? undefined : briefOf(each, line.item.text, cutoff) });
   }
-  // A plan whose day has passed is the least likely to matter.
-  const isOver = ({ hit }: Found) => Number(hasPassed(hit.happenedOn, wording.today));
-  for (const fact of material.facts.filter(holds).sort((a, b) => isOver(a) - isOver(b))) {
-    lines.add("facts", undated(lineOf(fact, wording)));
+  const related = material.facts.filter(material.isRelated);
+  for (const fact of [...nearFacts.slice(0, 10), ...related, ...nearFacts, ...material.facts].filter(holds)) {
+    lines.add("facts", briefLineOf(fact, wording));
   }
   const procedures = relevant.filter(({ hit }) => hit.kind === "procedure").slice(0, mostProcedures);
   return { ...lines.queues(), procedures: procedures.map((each) => lineOf(each, wording)) };
@@ -104,7 +121,9 @@ class DistinctLines {
 
   add(queue: "standing" | "known" | "facts" | "documents" | "turns", line: Line): void {
     const text = gist(line.item);
-    const recent = [...this.#recent].filter(([{ key }, same]) => queue === "turns" && (key === line.key || same === text));
+    const recent = [...this.#recent].filter(
+      ([{ key }, same]) => queue === "turns" && (key === line.key || same === text),
+    );
     // A recent turn is listed in case its own section has no room for it, but does not count.
     const free = queue === "standing" || recent.some(([{ key }]) => key === line.key);
     if (this.#others.has(text) || (!free && (this.#room === 0 || recent.length > 0))) return;
@@ -227,15 +246,6 @@ function briefOf({ hit, candidate }: Ranked, shown: string, cutoff: number): Lin
     );
     return brief && brief !== shown ? brief : undefined;
   };
-}
-
-const relativeTime =
-  /\b(today|tonight|tomorrow|yesterday|ago|(last|next|this) (week|month|year|\w+day)|years? old|months? old|\w+day)\b|\d/i;
-
-/** A fact that is shown for no particular reason needs its date only when its words depend on one. */
-function undated(line: Line): Line {
-  const { happenedOn, endsOn, text } = line.item;
-  return happenedOn || endsOn || (relativeTime.test(text) && !line.item.standing) ? line : { ...line, label: "" };
 }
 
 /** Whether a summary's point says no more than one of the facts. */

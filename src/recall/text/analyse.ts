@@ -141,3 +141,13 @@ function termOf(word: string, language: Language): { term: number; form: number 
   // The bare stem has a bit of its own, and the other forms share four.
   return { term: hashText(`${language.code} ${stem}`), form: stem === plain ? 8 : 16 << (hashText(plain) & 3) };
 }
+
+/** Matches the start of each of the query's words. Stemming a long text would cost a hundred times as much. */
+export function wordsPattern(query: string): RegExp | undefined {
+  const words = [...new Set(contentWords(query))].filter((word) => /^[\p{L}\p{N}\p{M}]+$/u.test(word)).slice(0, 40);
+  const starts = words.map((word) => {
+    const start = /\d/.test(word) ? word : [...word].slice(0, Math.max(4, Math.ceil(word.length * 0.7))).join("");
+    return /^\w/.test(word) ? String.raw`\b${start}` : start;
+  });
+  return starts.length > 0 ? new RegExp(starts.join("|"), "gi") : undefined;
+}

@@ -147,7 +147,9 @@ export interface FormerClaimRow {
 /** What no longer holds, a row for each turn that it quoted: all that was forgotten first, then the latest. */
 export function readFormerClaims(store: Store, scope: NamedScope, limit: number): Promise<FormerClaimRow[]> {
   const [memories, revisions, sources] = ["memories", "revisions", "sources"].map(store.table);
-  const select = (forgotten: 0 | 1) => `select m.pk as "memoryPk", case when m.kind = 'fact' then coalesce(r.fragment, '') else '' end as text, m.text as current,
+  const select = (
+    forgotten: 0 | 1,
+  ) => `select m.pk as "memoryPk", case when m.kind = 'fact' then coalesce(r.fragment, '') else '' end as text, m.text as current,
       m.said_at as until, m.forgotten, e.pk as "eventPk", e.session, coalesce(e.position, e.sequence) as place,
       (select max(q.event_pk) from ${revisions} n join ${sources} q on q.revision_pk = n.pk
        where n.memory_pk = m.pk and n.said_at = m.said_at and n.pk != r.pk and q.quote_start is not null) as "correctedBy"
