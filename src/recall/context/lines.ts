@@ -60,6 +60,8 @@ export interface Line {
   brief?(): string | undefined;
   /** It is near the query without bearing on it plainly, so it waits until the facts have had their room. */
   weak?: boolean;
+  /** It holds few of the query's words, so a short part of it says as much as a long one. */
+  byMeaning?: boolean;
   found?: Found;
 }
 

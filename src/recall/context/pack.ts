@@ -47,6 +47,7 @@ const recalledTurns = (recentShare: number): Turns => [
 const leastExcerpt = 16;
 /** Under this budget, the opening lines would take the place of what they introduce. */
 const leastForOpening = 100;
+const shortLine = 42;
 /** How many of a queue's lines may be long. */
 const leaders = 3;
 
@@ -122,7 +123,10 @@ class Block {
   fill(queues: Queues, turns: Turns): { text: string; tokens: number; placed: Placed[] } {
     const lines = Object.values(queues).reduce((sum, queue) => sum + queue.length, 0);
     const longest = Math.max(60, Math.floor(this.#budget / Math.min(lines, 8)));
-    for (const [name, share] of turns) this.#take(name, queues[name], share, longest);
+    for (const [name, share] of turns) {
+      const waits = share < 1 && queues.facts.length > 0;
+      this.#take(name, waits ? queues[name].filter(({ weak }) => !weak) : queues[name], share, longest);
+    }
     for (const each of this.#placed) this.#lengthen(each, Math.max(longest, Math.floor(this.#budget / 4)));
 
     // Tokens can merge across lines, so only the whole text's count is certain.
@@ -140,14 +144,15 @@ class Block {
     const section = name === "known" || name === "turns" ? "relevant" : name;
     // A wrong step, half a rule or half a value misleads, so these are cut only when nothing else will do.
     const whole = name === "procedures" || name === "profile" || name === "standing";
-    const short = Math.max(45, Math.floor(this.#budget / 16));
     let misses = 0;
     for (const [place, line] of queue.entries()) {
-      if (this.#keys.has(line.key) || (line.weak && share < 1)) continue;
+      if (this.#keys.has(line.key)) continue;
       const heading = this.#placed.some((each) => each.section === section) ? 0 : this.#count(this.#heading(section));
       const room = Math.min(this.#left, Math.floor(this.#budget * share) - (this.#used.get(name) ?? 0)) - heading;
       const brief = room > leastExcerpt ? line.brief?.() : undefined;
       const isShort = name === "recent" ? share < 0.2 : name === "turns" && place >= leaders;
+      const short =
+        name === "recent" || line.byMeaning ? shortLine : Math.max(shortLine, Math.floor(this.#budget / 12));
       const most = whole ? room : isShort ? short : longest;
       const mayCut = whole ? share === 1 : most < room - 15 || (share === 1 && heading > 0);
       const fitted = room > 3 ? this.#fit(line, brief, room, most, mayCut, whole || name === "recent") : undefined;

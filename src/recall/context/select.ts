@@ -74,7 +74,7 @@ export function selectLines(material: Material, wording: Wording): Omit<Queues, 
   );
   for (const each of standing) lines.add("standing", briefLineOf(each, wording));
 
-  const lookup = isLookup(relevant);
+  const lookup = isLookup(material);
   const cutoff = statementCutoff(relevant, material.maxTokens);
   const asked = wordsPattern(material.query);
   // A fact that is only near the query is as useful among the others, where it needs no date.
@@ -96,7 +96,14 @@ export function selectLines(material: Material, wording: Wording): Omit<Queues, 
     // What is left of a turn may not be what made it a hit.
     if (!line || (line.item.shortened && !each.candidate.timely && (!asked || line.item.text.search(asked) < 0)))
       continue;
-    lines.add("turns", { ...line, focus, weak, brief: lookup ? undefined : briefOf(each, line.item.text, cutoff) });
+    const byMeaning = !lookup && each.candidate.coverage < 0.4;
+    lines.add("turns", {
+      ...line,
+      focus,
+      weak,
+      byMeaning,
+      brief: byMeaning ? briefOf(each, line.item.text, cutoff) : undefined,
+    });
   }
   const related = material.facts.filter(material.isRelated);
   for (const fact of [...nearFacts.slice(0, 10), ...related, ...nearFacts, ...material.facts].filter(holds)) {
@@ -151,8 +158,11 @@ function pointLines(found: Found, wording: Wording): Line[] {
 }
 
 /** A query that names a speaker or asks about a time looks something up. So does one whose hits were reranked. */
-function isLookup(relevant: Ranked[]): boolean {
-  return relevant.some(({ candidate: { parts, timely } }) => parts.speaker || parts.reranker || timely);
+function isLookup({ relevant, query }: Material): boolean {
+  const namesSpeaker = ({ speaker }: Hit) => speaker !== undefined && query.includes(speaker);
+  return relevant.some(
+    ({ hit, candidate: { parts, timely } }) => parts.speaker || parts.reranker || timely || namesSpeaker(hit),
+  );
 }
 
 /**
@@ -226,10 +236,10 @@ function statementCutoff(relevant: Ranked[], maxTokens: number): number {
   return scores.sort((a, b) => b - a)[Math.floor(maxTokens / tokensPerStatement)] ?? -1;
 }
 
-/** A turn that is found by meaning is shown by its nearest statements. One that holds the query's words is not. */
+/** A turn that is found by meaning is shown by its nearest statements. */
 function briefOf({ hit, candidate }: Ranked, shown: string, cutoff: number): Line["brief"] {
-  const { statements, coverage } = candidate;
-  if (statements.length === 0 || coverage >= 0.4) return undefined;
+  const { statements } = candidate;
+  if (statements.length === 0) return undefined;
   return () => {
     const prefix = hit.speaker ? `${hit.speaker}: ` : "";
     const indexed = prefix + hit.text;
