@@ -224,7 +224,7 @@ eachStore("time in a request", ({ open }) => {
     clock.advance("3d");
     const { text } = await scope.context("dentist");
     expect(text).toContain("[said 2026-06-10, was planned for 2026-06-11] I see the dentist");
-    expect(text).toContain("[said 2026-06-10, happened 2026-05-01] I sold the piano");
+    expect(text).toContain("[happened 2026-05-01] I sold the piano");
   });
 });
 
