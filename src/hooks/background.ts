@@ -57,6 +57,7 @@ class HookService {
   /** The folder of each session that has not ended, by its id. */
   readonly #sessions = new Map<string, string>();
   #queue: Promise<unknown> = Promise.resolve();
+  #finished = false;
   #lastHook = performance.now();
 
   constructor(store: OpenStore, hooks: typeof import("./handle.ts"), report: Parts["report"]) {
@@ -71,7 +72,7 @@ class HookService {
     const input = await receive(socket);
     if (input === undefined) return;
     this.#lastHook = performance.now();
-    const output = this.#queue.then(() => (this.#storeIsGone() ? undefined : this.#handle(input)));
+    const output = this.#queue.then(() => (this.#finished || this.#storeIsGone() ? undefined : this.#handle(input)));
     this.#queue = output;
     const text = await output;
     // Its hook hears of that only when this process has ended, and so has let go of the store.
@@ -103,7 +104,9 @@ class HookService {
     }
   }
 
+  /** Waits for the event in hand. Any that is still on its way goes back to its hook. */
   async finish(): Promise<void> {
+    this.#finished = true;
     await this.#queue;
   }
 

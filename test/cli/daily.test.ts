@@ -199,6 +199,8 @@ test("takes messages as a query, and prints one part of a context", async () => 
   expect(await json(["search", "--messages"], { stdin })).toMatchObject([{ text: "I own a kayak" }]);
   expect((await ingat(["context", "--messages", "--part", "recalled"], { stdin })).stdout).toContain("kayak");
   expect((await ingat(["context", "--messages", "--part", "standing"], { stdin })).stdout).toBe("");
+  await ingat(["record", "A kayak for sale", "--scope", "user_id=ana,shop=a"]);
+  expect(await json(["search", "kayak", "--containing", "user_id=ana"])).toHaveLength(2);
   expect(await ingat(["search", "--messages", "{}"])).toMatchObject({ code: 2 });
 });
 

@@ -31,9 +31,10 @@ export async function keepUnasked(
   own: MemoryRecord | undefined,
 ): Promise<void> {
   const written = procedureShape.safeParse(learned.proposals[0]?.fragment).data;
-  const failed = endsInFailure(turns);
-  // A small model only lists the calls, and cannot tell whether they solved anything.
-  const solved = written !== undefined && written.steps.length <= mostSteps && !(failed && run.model.small);
+  const endedBadly = endsInFailure(turns);
+  // Where the model and the last call disagree, the session shows nothing.
+  const solved = written !== undefined && written.steps.length <= mostSteps && !endedBadly;
+  const failed = written === undefined && endedBadly;
   const known = own ?? (solved || failed ? await doneBefore(run, turns, written) : undefined);
   await run.commit(async (write) => {
     const [earlier] = await memoriesByPk(write, known ? [known.pk] : []);
@@ -59,7 +60,7 @@ async function doneBefore(run: JobRun, turns: EventRecord[], written: { name: st
     .sort((a, b) => ranked.indexOf(a.pk) - ranked.indexOf(b.pk))
     .map((memory) => ({ ...procedureShape.parse(memory.value), memory }));
   const named = written && tasks.find(({ name }) => comparable(name) === comparable(written.name));
-  if (named || model.small) return named?.memory;
+  if (named) return named.memory;
   const { sameTask } = await import("../../learn/same-task.ts");
   return (await sameTask({ model, signal: ref.signal }, requests.map(asSource), tasks))?.memory;
 }
