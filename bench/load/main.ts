@@ -24,8 +24,8 @@ if (!/^postgres(ql)?:/.test(values.store) || !(clients >= 1 && seconds > 0)) {
 }
 
 const faults: string[] = [];
-if (values.only === undefined) await runServers();
-console.table(await compareTenants(values.store, faults, values.only));
+if ((values.only ?? "servers") === "servers") await runServers();
+if (values.only !== "servers") console.table(await compareTenants(values.store, faults, values.only));
 
 console.log(`${faults.length} errors`);
 for (const fault of [...new Set(faults)].slice(0, 10)) console.log(`  ${fault}`);
