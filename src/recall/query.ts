@@ -37,6 +37,19 @@ export function lastMessages(query: string | Message[]): Message[] {
   return kept.map(({ role, text }) => ({ role, text: ends(shownText(text), limits.queryLength) }));
 }
 
+/** The end of the conversation from the user's latest message on, with tools' results, in which to look for an error. */
+export function newestVerbatim(messages: Message[]): string {
+  const latest = Math.max(
+    0,
+    messages.findLastIndex(({ role }) => role === "user"),
+  );
+  return messages
+    .slice(latest)
+    .slice(-3)
+    .map(({ text }) => withoutRecalled(text).slice(-limits.queryLength))
+    .join("\n");
+}
+
 /** A stored text as it is indexed and shown. */
 export function shownText(text: string): string {
   return withPlaceholders(withoutRecalled(text));

@@ -21,6 +21,9 @@ export function unexpired(now: number, column = "expires_at") {
   return sql<boolean>`(${sql.ref(column)} is null or ${sql.ref(column)} > ${now})`;
 }
 
+/** The same for SQL that is written without the builder. `now` names a parameter. */
+export const unexpiredSql = (now: string) => `(expires_at is null or expires_at > ${now})`;
+
 /** The same test, for a record that was read `withExpired`. */
 export function hasExpired(record: { expiresAt?: number | null; state?: unknown }, now: number): boolean {
   return record.state === "expired" || (record.expiresAt ?? Number.POSITIVE_INFINITY) <= now;

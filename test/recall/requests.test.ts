@@ -182,6 +182,27 @@ eachStore("what a request needs", ({ open }) => {
   });
 });
 
+eachStore(
+  "a large archive",
+  ({ open }) => {
+    it("is read only when nothing active answers", async () => {
+      const clock = manualClock();
+      const memory = await open({ clock, embedder: false });
+      const scope = memory.scope(ana);
+      await scope.record(["The spare key is under the gnome", "The gate code was 1111", ...Array(5000).fill("Hi")], {
+        learn: false,
+      });
+      clock.advance("181d");
+      await memory.maintain();
+      await scope.record("The gate code is 7731");
+      const shown = async (query) => texts((await scope.context(query, { recent: 0 })).items);
+      expect(await shown("What is the gate code?")).toEqual(["The gate code is 7731"]);
+      expect(await shown("Where is the spare key?")).toEqual(["The spare key is under the gnome"]);
+    });
+  },
+  { client: false },
+);
+
 eachStore("time in a request", ({ open }) => {
   it("puts first what was said then, by the user's own clock", async () => {
     const scope = (await open({ clock: manualClock("2026-06-10T20:00Z") })).scope(ana);

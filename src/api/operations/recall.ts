@@ -12,7 +12,7 @@ import { collectionNameShape } from "../../knowledge/document.ts";
 import { headingsOptionShape, resolveHeadings } from "../../recall/context/headings.ts";
 import { contextResult } from "../../recall/context/lines.ts";
 import { hitKindShape, hitResult } from "../../recall/hit.ts";
-import { lastMessages, type Message, queryShape, readQuery } from "../../recall/query.ts";
+import { lastMessages, type Message, newestVerbatim, queryShape, readQuery } from "../../recall/query.ts";
 import { bankOperation, scopeOperation } from "../operation.ts";
 
 export type { Context } from "../../recall/context/lines.ts";
@@ -89,7 +89,9 @@ async function resolved(
     engine,
     last.map(({ text }) => text),
   );
+  const verbatim = typeof query === "string" ? (texts[0] ?? "") : await redacted(engine, newestVerbatim(query));
   return {
+    verbatim,
     messages: last.map(({ role }, i) => ({ role, text: texts[i] ?? "" })),
     since: typeof since === "string" ? engine.clock.now() - durationMs(since) : since?.ms,
   };
@@ -99,9 +101,9 @@ async function searchRequest<Input extends Omit<z.output<typeof searchInput>, "a
   ref: BankRef,
   input: Input,
 ) {
-  const { messages, since } = await resolved(ref, input);
+  const { messages, verbatim, since } = await resolved(ref, input);
   const query = input.keywordsOnly ? messages.map(({ text }) => text).join("\n") : readQuery(messages);
-  return { ...input, query, since, kinds: input.kinds ?? searchedByDefault, until: input.until?.ms };
+  return { ...input, query, verbatim, since, kinds: input.kinds ?? searchedByDefault, until: input.until?.ms };
 }
 
 export const recallOperations = {
@@ -127,9 +129,9 @@ export const recallOperations = {
     input: contextInput,
     output: contextResult,
     async run(ref, { headings, ...input }) {
-      const { messages, since } = await resolved(ref, input);
+      const { messages, verbatim, since } = await resolved(ref, input);
       const inPrompt = typeof input.query === "string" ? [] : [...input.query, ...messages].map(({ text }) => text);
-      return buildContext(ref, { ...input, messages, inPrompt, since, headings: resolveHeadings(headings) });
+      return buildContext(ref, { ...input, messages, verbatim, inPrompt, since, headings: resolveHeadings(headings) });
     },
   }),
 };

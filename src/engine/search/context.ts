@@ -17,6 +17,8 @@ import { entityLines, profileLines, relatedEntities } from "./subjects.ts";
 export interface ContextRequest {
   /** The last few messages, which make the query. */
   messages: Message[];
+  /** The newest of them as they were written, tools' results included. */
+  verbatim: string;
   /** The texts that the prompt already holds. They are not shown again. */
   inPrompt: string[];
   alsoRead: Scope[];

@@ -1,3 +1,4 @@
+import { isFix } from "../../core/fixes.ts";
 import { pauseIfBusy } from "../../core/pause.ts";
 import { beforeCues } from "../../recall/passages.ts";
 import { shownText } from "../../recall/query.ts";
@@ -31,7 +32,7 @@ export function memoryEntry(row: MemoryRecord): Entry {
   return {
     kind: row.kind,
     pk: row.pk,
-    text: row.value === null ? "" : row.text + cues,
+    text: row.value === null || isFix(row) ? "" : row.text + cues,
     time: row.saidAt,
     utcOffset: 0,
     expiresAt: row.expiresAt,

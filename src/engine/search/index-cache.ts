@@ -12,7 +12,7 @@ import {
   readEntryTexts,
   type Tier,
 } from "../../store/search/entries.ts";
-import { latestStamp, type Removal, readScopeState, type ScopeState } from "../../store/search/versions.ts";
+import { latestStamp, readScopeState, removedSince, type ScopeState } from "../../store/search/versions.ts";
 import type { Store } from "../../store/store.ts";
 
 /** About 170,000 short turns at 384 dimensions. */
@@ -129,7 +129,7 @@ export class IndexCache {
     // A changed entry takes a new number, so an index that would be mostly removed entries is loaded afresh.
     if (index && canCatchUp && index.size + (state.version - version) / 2 < 2 * index.entries + 64) {
       if (version === state.version) return;
-      for (const [at, pk] of JSON.parse(state.removed) as Removal[]) if (at > version) index.remove(pk);
+      for (const pk of removedSince(state, version)) index.remove(pk);
       await loadEntries(this.#store, tier, index, version);
     } else {
       cached.index = await this.#load(tier, embedder);

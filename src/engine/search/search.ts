@@ -13,10 +13,13 @@ import { requireBank } from "../banks.ts";
 import type { BankRef, Engine } from "../engine.ts";
 import { askedTime } from "./asked-time.ts";
 import { openSources } from "./collections.ts";
+import { fixHits } from "./fixes.ts";
 import { HitReader, noteRecalled } from "./found.ts";
 
 export interface SearchRequest extends Omit<Filter, "kinds" | "pks">, Pick<RankRequest, "also"> {
   query: string | Query;
+  /** The newest messages as they were written, in which to look for an error that has a fix. */
+  verbatim?: string;
   alsoRead: Scope[];
   collections: string[];
   limit: number;
@@ -120,7 +123,7 @@ async function embed({ index }: Engine, { text, background }: Query): Promise<Fl
 /** The best hits, best first. There are more than `limit` when there can be, for a caller that drops some. */
 export async function findRanked(ref: SearchRef, request: SearchRequest, prepared?: Prepared): Promise<Ranked[]> {
   const { engine } = ref;
-  const { limit, minSimilarity, archived, metadata, also } = request;
+  const { limit, minSimilarity, archived, metadata, also, verbatim } = request;
   if (request.rerank && !engine.index.rerank) {
     throw new IngatError("invalid_input", "`rerank` needs a reranker. Pass `reranker` when opening the memory.");
   }
@@ -155,7 +158,10 @@ export async function findRanked(ref: SearchRef, request: SearchRequest, prepare
     Array.from(byReader, ([reader, own]) => reader?.candidates(own, query.text) ?? sources.read(own)),
   );
   let found = read.flat().sort((a, b) => byScore(a.candidate, b.candidate));
-  if (metadata) found = found.filter(({ hit }) => hasEntries(hit.metadata, metadata));
+  const wantsFixes = verbatim && request.kinds.includes("procedure") && archived !== "only";
+  const fixes = wantsFixes ? await fixHits(ref, readers, verbatim, request) : [];
+  const matches = ({ hit }: Ranked) => !metadata || hasEntries(hit.metadata, metadata);
+  if (metadata) found = found.filter(matches);
   if (rerank && found.length > 1) {
     const texts = found.slice(0, reranked).map(({ hit }) => withSpeaker(hit).slice(0, rerankedLength).toWellFormed());
     const scores = await rerank(
@@ -164,7 +170,7 @@ export async function findRanked(ref: SearchRef, request: SearchRequest, prepare
     );
     if (scores) blendReranked(found, scores);
   }
-  return demote(found);
+  return [...fixes.filter(matches), ...demote(found)];
 }
 
 export function distinctScopes(scopes: Scope[]): Scope[] {

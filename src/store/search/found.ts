@@ -1,7 +1,9 @@
 import type { Selectable } from "kysely";
+import { fixSubject } from "../../core/fixes.ts";
 import { slices } from "../../core/lists.ts";
 import { type Db, inSlices, type Store } from "../store.ts";
 import { eventTable, memoryTable, type Tables } from "../tables.ts";
+import { unexpiredSql } from "../view.ts";
 import { amongIntegers } from "./sql.ts";
 
 const eventColumns = [
@@ -55,7 +57,7 @@ const count = "cast($3 as integer)";
 /** Runs SQL in which `$scope` is the scope's row key, `$live` hides what has expired, and `$3` on are the parameters. */
 function queryScope<Row>(store: Store, { bank, key, now }: NamedScope, text: string, ...parameters: unknown[]) {
   const scope = `(select pk from ${store.table("scopes")} where bank = $1 and key = $2)`;
-  const live = `(expires_at is null or expires_at > $${parameters.length + 3})`;
+  const live = unexpiredSql(`$${parameters.length + 3}`);
   const whole = text.replaceAll("$scope", () => scope).replaceAll("$live", () => live);
   const values = [bank, key, ...parameters, ...(text.includes("$live") ? [now] : [])];
   return store.query<Row>(store.kind === "sqlite" ? whole.replaceAll("$", "?") : whole, values);
@@ -129,6 +131,12 @@ export async function readRecentEvents(store: Store, scope: NamedScope, query: R
 export async function hasArchived(store: Store, scope: NamedScope, moreThan: number): Promise<boolean> {
   const text = `select 1 as found from ${store.table("search_entries")} where scope_pk = $scope and archived = 1 limit 1 offset ${count}`;
   return (await queryScope(store, scope, text, moreThan)).length > 0;
+}
+
+export async function hasFixes(store: Store, scope: NamedScope): Promise<boolean> {
+  const text = `select 1 as found from ${store.table("memories")}
+    where scope_pk = $scope and kind = 'procedure' and subject = '${fixSubject}' limit 1`;
+  return (await queryScope(store, scope, text)).length > 0;
 }
 
 export interface FormerClaimRow {

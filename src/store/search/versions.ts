@@ -12,7 +12,7 @@ const stampsKept = 300;
 
 export const latestStamp = ({ stamps }: ScopeState) => stamps.slice(0, stampLength);
 
-export type Removal = [version: number, entryPk: number];
+type Removal = [version: number, entryPk: number];
 
 export interface ScopeState {
   scopePk: number;
@@ -23,6 +23,11 @@ export interface ScopeState {
   /** The store's active embedder. */
   embedderPk: number | null;
   embedderId: string | null;
+}
+
+/** The keys of the entries that left the active index or the archive after a version. */
+export function removedSince({ removed }: ScopeState, version: number): number[] {
+  return (JSON.parse(removed) as Removal[]).flatMap(([at, pk]) => (at > version ? pk : []));
 }
 
 /** Undefined when nothing was ever indexed in the scope. Every search starts with this one read. */
