@@ -25,8 +25,7 @@ export interface Candidate {
   timely: boolean;
   /** It follows a question that holds a word of the query. */
   answers: boolean;
-  /** In terms. */
-  length: number;
+  words: number;
   /** The cosine of each window of a long text, or of each point of a summary. */
   windows: number[];
   /** The cosine of each of its statements, or of its cues. Only a context has these. */

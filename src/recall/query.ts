@@ -52,7 +52,8 @@ export function newestVerbatim(messages: Message[]): string {
 
 /** A stored text as it is indexed and shown. */
 export function shownText(text: string): string {
-  return withPlaceholders(withoutRecalled(text));
+  const own = withoutRecalled(text);
+  return own.includes(";base64,") ? withPlaceholders(own) : own;
 }
 
 /** `usual` are other messages of the user's, which show what header all of them carry. */

@@ -90,7 +90,7 @@ export function rankIndexes(indexes: readonly ScopeIndex[], request: RankRequest
     const { index, cosine, statement, date } = buffers;
     const kind = entryKinds[31 - Math.clz32(index.kindBit[entry] as number)] as EntryKind;
     const before = index.previous[entry] as number;
-    const length = index.length[entry] as number;
+    const words = index.words[entry] as number;
     const nearest = also && vector ? (statement[entry] as number) : noCosine;
     const statements = (nearest !== noCosine && vector && index.statements?.cosinesOf(vector, entry)) || [];
     return {
@@ -106,8 +106,8 @@ export function rankIndexes(indexes: readonly ScopeIndex[], request: RankRequest
       leastSimilarity: leastSimilarity(kind, scales),
       timely: (date[entry] as number) >= weights.askedTime,
       answers: buffers.held[before] !== 0 && ((index.traits[before] as number) & trait.asks) !== 0,
-      length,
-      windows: ((kind === "summary" || length > 60) && vector && index.vectors?.cosinesOf(vector, entry)) || [],
+      words,
+      windows: ((kind === "summary" || words > 100) && vector && index.vectors?.cosinesOf(vector, entry)) || [],
       statements: statements.length === 0 && nearest !== noCosine ? [nearest] : statements,
     };
   });

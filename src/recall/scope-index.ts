@@ -10,7 +10,7 @@ import { substanceOf } from "./weights.ts";
 /** Entry 0 holds nothing and is its own neighbour, so the ends of a session need no test. */
 export const noEntry = 0;
 
-const bytesPerEntry = 130;
+const bytesPerEntry = 134;
 const bytesPerThread = 150;
 const fixedBytes = 4000;
 
@@ -42,6 +42,7 @@ export class ScopeIndex {
   expiresAt = new Float64Array(1);
   speaker = new Int32Array(1);
   traits = new Uint8Array(1);
+  words = new Int32Array(1);
   /** In terms. */
   length = new Float32Array(1);
   substance = new Float32Array(1);
@@ -91,11 +92,12 @@ export class ScopeIndex {
     this.totalLength += this.length[entry];
     this.#thread[entry] = records.getFloat64(at + field.thread, true);
     this.#position[entry] = records.getUint32(at + field.position, true);
+    this.words[entry] = records.getUint32(at + field.words, true);
     this.substance[entry] = substanceOf({
       inConversation: this.#thread[entry] !== 0,
       generated,
       hasSpeaker: this.speaker[entry] !== 0,
-      words: records.getUint32(at + field.words, true),
+      words: this.words[entry],
       traits: this.traits[entry],
     });
     this.#link(entry);
@@ -145,6 +147,7 @@ export class ScopeIndex {
     this.speaker = withRoom(this.speaker, size);
     this.traits = withRoom(this.traits, size);
     this.length = withRoom(this.length, size);
+    this.words = withRoom(this.words, size);
     this.substance = withRoom(this.substance, size);
     this.weight = withRoom(this.weight, size);
     this.previous = withRoom(this.previous, size);

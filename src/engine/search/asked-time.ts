@@ -21,7 +21,7 @@ export async function askedTime(
 ): Promise<AskedTime | undefined> {
   const own = scopes[0]?.named;
   if (!own || !mayNameTime(`${query.text} ${query.previous ?? ""}`)) return undefined;
-  const shift = 60_000 * (utcOffset ?? utcOffsetOf(await readRecentEvents(store, own, { limit: 8 })));
+  const shift = 60_000 * (utcOffset ?? utcOffsetOf(await readRecentEvents(store, own, { limit: 8, length: 0 })));
   const now = clock.now() + shift;
   const named = await timeNamedIn(query, now);
   if (!named) return undefined;
@@ -33,7 +33,9 @@ export async function askedTime(
     period: periodOfDate(happenedOn),
   }));
   const turns =
-    named.central && !named.talking ? await readRecentEvents(store, own, { limit: turnsRead, roles: "user" }) : [];
+    named.central && !named.talking
+      ? await readRecentEvents(store, own, { limit: turnsRead, length: 1000, roles: "user" })
+      : [];
   for (const { pk, text, time, utcOffset } of turns) {
     const period = await periodOfTurn(shownText(text), time + 60_000 * utcOffset);
     if (period) dated.push({ pk, kind: "event", period });

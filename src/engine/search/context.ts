@@ -1,3 +1,4 @@
+import { limits } from "../../core/limits.ts";
 import type { Scope } from "../../core/scope.ts";
 import { formatTime } from "../../core/time.ts";
 import type { Ranked } from "../../recall/candidate.ts";
@@ -140,12 +141,14 @@ async function latestTurns(
   const { recent = defaultRecent, excludeSession } = request;
   const isShown = ({ text }: FoundEvent) => shownText(text).trim() !== "" && !isInPrompt(shownText(text));
   const limit = Math.max(recent, defaultRecent) + Math.min(request.inPrompt.length, mostLines) + 2;
-  let read = await readRecentEvents(store, named, { limit, excludeSession });
+  const length = 30_000 + 8 * request.maxTokens;
+  let read = await readRecentEvents(store, named, { limit, length, excludeSession });
   let shown = read.filter(isShown);
   if (read.length === 0 || (shown.length < recent && read.length === limit)) {
     // Some may hold nothing but a recalled block.
     read = await readRecentEvents(store, named, {
       limit: limit + recent + 10,
+      length: limits.textLength,
       excludeSession,
       roles: read.length === 0 ? "all" : undefined,
     });

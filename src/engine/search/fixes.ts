@@ -41,7 +41,7 @@ function sureCandidate(scope: number, pk: number): Candidate {
     leastSimilarity: 0,
     timely: false,
     answers: false,
-    length: 0,
+    words: 0,
   };
   return {
     ...unranked,

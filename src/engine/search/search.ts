@@ -46,8 +46,6 @@ export interface Prepared {
 const reranked = 30;
 /** A reranker reads only the start of a text anyway. */
 const rerankedLength = 2000;
-/** A context has room for few excerpts, and a text of over this many terms is slow to read. */
-const longTexts = { terms: 400, most: 12 };
 const scopesAtOnce = 64;
 
 export async function search(ref: SearchRef, request: SearchRequest, given?: Prepared): Promise<Hit[]> {
@@ -147,9 +145,7 @@ export async function findRanked(ref: SearchRef, request: SearchRequest, prepare
     ownWords: request.keywordsOnly,
   });
   if (candidates.length === 0) await requireBank(ref);
-  let long = 0;
-  if (also)
-    candidates = candidates.filter(({ length }) => length < longTexts.terms || ++long <= longTexts.most + limit / 10);
+  if (also) candidates = withFewLongTexts(candidates, limit);
 
   const byReader = groupBy(candidates, ({ kind, scope }: Candidate) =>
     kind === "document" ? undefined : readers[scope],
@@ -171,6 +167,16 @@ export async function findRanked(ref: SearchRef, request: SearchRequest, prepare
     if (scores) blendReranked(found, scores);
   }
   return [...fixes.filter(matches), ...demote(found)];
+}
+
+/** A context has room for few excerpts, and a long text is slow to read. Past the best three, only so many words are read. */
+function withFewLongTexts(candidates: Candidate[], limit: number): Candidate[] {
+  let [count, read] = [0, 0];
+  return candidates.filter(({ words }) => {
+    if (words < 700) return true;
+    read += words;
+    return ++count <= 3 || (count <= 12 + limit / 10 && read < 2000 * limit);
+  });
 }
 
 export function distinctScopes(scopes: Scope[]): Scope[] {

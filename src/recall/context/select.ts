@@ -30,14 +30,14 @@ export function relevantOnly(found: Ranked[]): Ranked[] {
   const convinced = new Set(found.filter(isConvincing).map(sectionOf));
   const timeAsked = found.some(({ candidate }) => candidate.timely);
   return found.filter((item) => {
-    const { parts, similarity = 0, leastSimilarity, timely, coverage, answers, length } = item.candidate;
+    const { parts, similarity = 0, leastSimilarity, timely, coverage, answers, words } = item.candidate;
     // Most events of a coding session are tool calls, and they are much alike.
     if (isToolCall(item.hit)) return isConvincing(item) && coverage > 0;
     if (timeAsked && sectionOf(item) === "relevant") return timely || coverage >= 0.5;
     const near = similarity >= leastToJoin.text || nearestStatement(item.candidate) >= leastToJoin.statement;
     // Between people, talk around a hit is about it. Beside an assistant, only an answer to it is.
     const beside = parts.keyword && (item.hit.kind !== "event" || item.hit.speaker || answers);
-    const says = item.hit.role !== "assistant" || length > 2;
+    const says = item.hit.role !== "assistant" || words > 3;
     return convinced.has(sectionOf(item)) && (coverage > 0 || (says && (beside || (near && leastSimilarity <= 1))));
   });
 }
@@ -273,5 +273,7 @@ function isTold(point: string, facts: Iterable<Found>): boolean {
 
 /** The same words from another named speaker are not a repeat, and nor is a current fact of an outdated turn. */
 export function gist({ speaker = "", outdated, text }: Pick<Hit, "speaker" | "outdated" | "text">): string {
-  return `${speaker}\n${outdated}\n${text.length > 500 ? `${text.length} ${text.slice(0, 250)}${text.slice(-250)}` : comparable(text)}`;
+  // A recent turn may have been read only in part, so a very long text is known by its start.
+  const start = text.slice(0, 20_000);
+  return `${speaker}\n${outdated}\n${text.length > 500 ? `${start.length} ${start.slice(0, 250)}${start.slice(-250)}` : comparable(text)}`;
 }

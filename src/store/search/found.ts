@@ -104,6 +104,8 @@ export function readDatedFacts(store: Store, scope: NamedScope): Promise<{ pk: n
 
 export interface RecentQuery {
   limit: number;
+  /** Only this many characters of each text are read. */
+  length: number;
   excludeSession?: string;
   /** Default: the user's and the assistant's, without tool calls. */
   roles?: "user" | "all";
@@ -120,9 +122,10 @@ export async function readRecentEvents(store: Store, scope: NamedScope, query: R
     where scope_pk = $scope and state = '${state}' and role != 'system' and text != '' and $live
       and (session is null or session != $4) ${roles}
     ${newest}) ${state}`;
-  const text = `select ${eventColumns} from ${store.table("events")}
+  const columns = eventColumns.map((name) => (name === "text" ? "substr(text, 1, cast($5 as integer)) as text" : name));
+  const text = `select ${columns} from ${store.table("events")}
     where pk in (select pk from (${inState("active")} union all ${inState("archived")}) either ${newest}) ${newest}`;
-  return (await queryScope<EventRow>(store, scope, text, query.limit, query.excludeSession ?? "")).map(
+  return (await queryScope<EventRow>(store, scope, text, query.limit, query.excludeSession ?? "", query.length)).map(
     eventTable.decode,
   );
 }
