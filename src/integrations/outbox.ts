@@ -10,6 +10,8 @@ interface Waiting {
   write: Write;
   since: number;
   failures: number;
+  /** How long its last failure asked us to wait. */
+  askedMs?: number;
 }
 
 const retry = {
@@ -79,6 +81,7 @@ async function attempt(memory: ScopedMemory, waiting: Waiting): Promise<IngatErr
   } catch (cause) {
     const error = asIngatError(cause);
     waiting.failures++;
+    waiting.askedMs = error.retryAfterMs;
     const mayPass = error.retryable || (error.code === "internal" && waiting.failures <= retry.unknownErrors);
     if (!mayPass || Date.now() - since >= retry.giveUpAfterMs) {
       memory.report(new IngatError(error.code, `A turn was not recorded. ${error.message}`, { cause }));
@@ -133,7 +136,7 @@ class Outbox {
       const failure = await attempt(this.#memory, next);
       if (failure) {
         this.#draining = undefined;
-        this.#schedule(next, failure.retryAfterMs);
+        this.#schedule(next);
         return failure;
       }
       this.#waiting.shift();
@@ -142,7 +145,7 @@ class Outbox {
     return undefined;
   }
 
-  #schedule({ since, failures }: Waiting, askedMs = 0): void {
+  #schedule({ since, failures, askedMs = 0 }: Waiting): void {
     const backoff = Math.min(retry.firstDelayMs * 2 ** (failures - 1), retry.longestDelayMs);
     const delay = Math.max(backoff, Math.min(askedMs, retry.giveUpAfterMs));
     this.#timer = setTimeout(() => void this.drain(), delay);

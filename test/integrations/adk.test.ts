@@ -30,6 +30,44 @@ eachStore("The ADK memory service", ({ open }) => {
     expect(await service.searchMemory({ ...user, userId: "bo", query: "Lyon" })).toEqual({ memories: [] });
   });
 
+  it("records speech, and neither a workflow's inputs nor a call that only asked for confirmation", async () => {
+    const memory = await open();
+    const inRun = (id, author, parts, rest) => event(id, author, parts, { invocationId: "run", ...rest });
+    const answered = (response) => [{ functionResponse: { id: "c", name: "pay", response } }];
+    const run = [
+      inRun("1", "user", [{ text: "Invent a pilot" }]),
+      inRun("2", "writer", [{ text: "I am a pilot" }]),
+      inRun("3", "user", [{ text: "I am a pilot" }]),
+      inRun("4", "editor", [{ functionCall: { id: "c", name: "pay", args: { euros: 5 } } }]),
+      inRun("5", "editor", answered({ error: "Confirm" }), { actions: { requestedToolConfirmations: { c: {} } } }),
+      inRun("6", "editor", answered({ result: "paid" })),
+      inRun("7", "user", undefined, { inputTranscription: { text: "Thanks" } }),
+      inRun("8", "editor", undefined, { outputTranscription: { text: "Bye" } }),
+    ];
+    const service = new IngatMemoryService(memory, { timeoutMs: 60_000 });
+    for (const count of [6, 8]) await service.addSessionToMemory({ ...user, id: "s", events: run.slice(0, count) });
+    expect(await said(memory.scope({ app_name: "guide", user_id: "ana" }))).toEqual([
+      "user: Invent a pilot",
+      "assistant: I am a pilot",
+      'tool: pay: {"euros":5}',
+      "user: Thanks",
+      "assistant: Bye",
+    ]);
+  });
+
+  it("records the rest of a session when one event is too long, or is dated years ahead", async () => {
+    const errors = [];
+    const memory = await open({ onError: (error) => errors.push(error.code) });
+    const odd = [
+      event("1", "user", [{ text: "x".repeat(1_000_001) }]),
+      event("2", "user", [{ text: "Hello" }]),
+      event("3", "guide", [{ text: "Hi" }], { timestamp: Date.parse("2162-01-01") }),
+    ];
+    await new IngatMemoryService(memory, { timeoutMs: 60_000 }).addSessionToMemory({ ...user, id: "s", events: odd });
+    expect(await said(memory.scope({ app_name: "guide", user_id: "ana" }))).toEqual(["user: Hello", "assistant: Hi"]);
+    expect(errors).toEqual(["too_large"]);
+  });
+
   it("tells sessions apart whose events share ids, and takes the host's own scope", async () => {
     const memory = await open();
     const service = new IngatMemoryService(memory, {

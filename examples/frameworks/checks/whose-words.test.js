@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BasePlugin, LiveRequestQueue, LlmAgent, Workflow } from "@google/adk";
+import { BasePlugin, LiveRequestQueue, LlmAgent, PRELOAD_MEMORY, Workflow } from "@google/adk";
 import { Agent, Runner } from "@openai/agents";
 import { memoryMiddleware } from "ingat/langgraph";
 import { IngatSession, withRecall } from "ingat/openai-agents";
@@ -71,9 +71,11 @@ it("ADK: what a workflow hands to its agents is not the user's", async (test) =>
   assert.deepEqual(await saidBy(ana, "assistant"), [invented, "Edited.", invented, "Edited."]);
 });
 
-it("ADK: speech is recorded while a live run goes on", async (test) => {
+it("ADK: a live run starts with the standing rules, and its speech is recorded as it goes on", async (test) => {
   const { memory, ana } = await start(test);
-  const connect = async () => ({
+  await ana.memories.create("Speak slowly.", { standing: true });
+  const instructions = [];
+  const connection = {
     close: async () => {},
     async *receive() {
       for (const [heard, spoken] of [
@@ -86,12 +88,18 @@ it("ADK: speech is recorded while a live run goes on", async (test) => {
         yield { turnComplete: true };
       }
     },
-  });
-  const { runner } = runnerFor(new LlmAgent({ name: "voice", model: llm(script(), connect) }), memory);
+  };
+  async function connect({ config }) {
+    instructions.push(config.systemInstruction);
+    return connection;
+  }
+  const agent = new LlmAgent({ name: "voice", model: llm(script(), connect), tools: [PRELOAD_MEMORY] });
+  const { runner } = runnerFor(agent, memory);
   const live = runner.runLive({ userId: "ana", sessionId: "call", liveRequestQueue: new LiveRequestQueue() });
   for await (const event of live) if (event.outputTranscription?.text === "Nice.") break;
   await eventually(() => saidBy(ana, "assistant"), ["Lovely.", "Nice."]);
   assert.deepEqual(await saidBy(ana, "user"), ["I live in Lyon", "I have a cat"]);
+  assert.match(instructions[0], /Speak slowly/);
 });
 
 it("ADK: a run that is left at its reply is recorded, as later plugins changed it", async (test) => {

@@ -10,16 +10,16 @@ type IdleHook =
   | `${"before" | "after"}ContextCompaction`
   | `on${"UserMessage" | "ModelError" | "ToolError"}Callback`
   | "afterModelCallback"
-  | "beforeRunCallback"
   | "beforeToolSelection";
 
 interface Run {
-  invocationContext: { session: AdkSession; agent?: object };
+  invocationContext: { session: AdkSession; agent?: object; liveRequestQueue?: unknown; userContent?: unknown };
 }
 
 /** The shape of ADK's `BasePlugin`, which cannot be extended without loading ADK. */
 interface Plugin extends Record<IdleHook, () => Promise<undefined>> {
   readonly name: string;
+  beforeRunCallback(run: Run): Promise<undefined>;
   beforeModelCallback(call: { callbackContext: Run; llmRequest: LlmRequest }): Promise<undefined>;
   onEventCallback(emitted: Run & { event: AdkEvent }): Promise<undefined>;
   afterRunCallback(run: Run): Promise<void>;
@@ -41,6 +41,11 @@ export function memoryPlugin(service: IngatMemoryService): Plugin {
 
   const plugin: Omit<Plugin, IdleHook> = {
     name: "ingat_memory",
+    // A live run has no message and calls no model hook. Given a blank one, `PRELOAD_MEMORY` loads what needs no query.
+    async beforeRunCallback({ invocationContext: run }) {
+      if (run.liveRequestQueue && preloadsMemory(run.agent))
+        run.userContent ??= { role: "user", parts: [{ text: " " }] };
+    },
     async beforeModelCallback({ callbackContext, llmRequest }) {
       const { session, agent } = callbackContext.invocationContext;
       if (preloadsMemory(agent)) {

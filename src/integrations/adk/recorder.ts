@@ -1,4 +1,5 @@
 import type { ScopedMemory } from "../../api/handles/scoped-memory.ts";
+import { asIngatError } from "../../core/errors.ts";
 import type { EventInput } from "../../core/event.ts";
 import { digest } from "../../core/ids.ts";
 import { limits } from "../../core/limits.ts";
@@ -42,8 +43,23 @@ export class SessionRecorder {
       const event = message.call && index <= reached ? undefined : await this.#eventOf(message);
       if (event) events.push({ ...event, id: message.id, session: this.#session.id });
     }
-    for (const slice of slices(events, limits.eventsPerCall)) await this.#memory.record(slice, { onConflict: "skip" });
+    for (const slice of slices(events, limits.eventsPerCall)) await this.#record(slice);
     for (const { id } of fresh) this.#stored.add(id);
+  }
+
+  /** Every run sends the whole session, so one event that is refused must not keep the others out. */
+  async #record(events: EventInput[]): Promise<void> {
+    try {
+      await this.#memory.record(events, { onConflict: "skip" });
+    } catch (cause) {
+      const error = asIngatError(cause);
+      if (error.code !== "invalid_input" && error.code !== "too_large") throw error;
+      const [only] = events;
+      if (events.length > 1) for (const event of events) await this.#record([event]);
+      // The store refuses a time that is well ahead of its clock.
+      else if (only?.time) await this.#record([{ ...only, time: undefined }]);
+      else this.#memory.report(error);
+    }
   }
 
   async #eventOf({ role, text, call, event }: AdkMessage): Promise<EventInput | undefined> {
