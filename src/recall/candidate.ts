@@ -25,6 +25,8 @@ export interface Candidate {
   timely: boolean;
   /** It follows a question that holds a word of the query. */
   answers: boolean;
+  /** It is one of the few nearest turns in which the user gave a lasting instruction. Only a context has these. */
+  instructs: boolean;
   words: number;
   /** The cosine of each window of a long text, or of each point of a summary. */
   windows: number[];

@@ -42,6 +42,7 @@ export interface AskedTime {
 const cosineError = 0.02;
 /** How many get the full score, beyond those asked for. */
 const shortlistExtra = 70;
+const mostRules = 3;
 
 /** A cheap score over every entry makes a shortlist, and the full score orders that. */
 export function rankIndexes(indexes: readonly ScopeIndex[], request: RankRequest): Candidate[] {
@@ -76,8 +77,10 @@ export function rankIndexes(indexes: readonly ScopeIndex[], request: RankRequest
     shortlist(buffers, first, scales, least, best),
   );
   const ranked = shortlisted.map(scored).sort(byScore).slice(0, count);
+  const rules = also ? top(mostRules, nearestRules) : [];
   if (also) {
     const more = new Set([
+      ...rules,
       ...top(also.facts, (buffers, first, best) => shortlist(buffers, first, scales, least, best, kindBits.fact)),
       ...(vector
         ? top(also.statements, (buffers, first, best) => nearestStatements(buffers, first, vector, best))
@@ -86,7 +89,7 @@ export function rankIndexes(indexes: readonly ScopeIndex[], request: RankRequest
     for (const { number } of ranked) more.delete(number);
     ranked.push(...Array.from(more, scored).sort(byScore));
   }
-  return ranked.map(({ scope, entry, buffers, entryPk, score, parts, coverage, slope }): Candidate => {
+  return ranked.map(({ number, scope, entry, buffers, entryPk, score, parts, coverage, slope }): Candidate => {
     const { index, cosine, statement, date } = buffers;
     const kind = entryKinds[31 - Math.clz32(index.kindBit[entry] as number)] as EntryKind;
     const before = index.previous[entry] as number;
@@ -106,6 +109,7 @@ export function rankIndexes(indexes: readonly ScopeIndex[], request: RankRequest
       leastSimilarity: leastSimilarity(kind, scales),
       timely: (date[entry] as number) >= weights.askedTime,
       answers: buffers.held[before] !== 0 && ((index.traits[before] as number) & trait.asks) !== 0,
+      instructs: rules.includes(number),
       words,
       windows: ((kind === "summary" || words > 100) && vector && index.vectors?.cosinesOf(vector, entry)) || [],
       statements: statements.length === 0 && nearest !== noCosine ? [nearest] : statements,
@@ -268,6 +272,14 @@ function nearestStatements(buffers: ScoreBuffers, firstNumber: number, vector: F
     if (statement[entry] === noCosine && (index.traits[entry] as number) & trait.states) statement[entry] = whole;
     const score = (statement[entry] as number) + turnShare * whole;
     if (score > best.floor && score > 0 && marks[entry] === visibility.eligible) best.add(firstNumber + entry, score);
+  }
+}
+
+/** With no model there are no standing facts, and a rule shares no word with the requests that it governs. */
+function nearestRules({ index, marks, cosine }: ScoreBuffers, firstNumber: number, best: TopScores): void {
+  for (let entry = marks.length - 1; entry > noEntry; entry--) {
+    if (((index.traits[entry] as number) & trait.instructs) === 0 || marks[entry] !== visibility.eligible) continue;
+    if ((cosine[entry] as number) > best.floor) best.add(firstNumber + entry, cosine[entry] as number);
   }
 }
 

@@ -85,7 +85,7 @@ export class ScopeIndex {
     this.speaker[entry] = records.getInt32(at + field.speaker, true);
     const generated = records.getUint8(at + field.generated) === 1;
     const isOwnTurn = this.kindBit[entry] === kindBits.event && !generated;
-    this.traits[entry] = records.getUint8(at + field.traits) & (isOwnTurn ? 0xff : ~trait.states);
+    this.traits[entry] = records.getUint8(at + field.traits) & (isOwnTurn ? 0xff : ~(trait.states | trait.instructs));
     this.languages |= languageBit(records.getUint32(at + field.analyser, true));
     this.weight[entry] = records.getFloat32(at + field.weight, true);
     this.length[entry] = this.#addPostings(entry, records, at);

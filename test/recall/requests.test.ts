@@ -26,6 +26,19 @@ eachStore("what a request needs", ({ open }) => {
     expect(later.text).toBe(`${later.standing}\n${later.recalled}`);
   });
 
+  it("has a turn that gave a rule, even with no model to make it standing", async () => {
+    const scope = (await open()).scope(ana);
+    await scope.record([
+      "Thanks. Always answer in bullet points.",
+      "Never mind the rest",
+      "Never tried it myself",
+      ...filler(20),
+    ]);
+    const context = await scope.context("Explain index funds");
+    expect(texts(relevant(context))).toEqual(["Thanks. Always answer in bullet points."]);
+    expect(context.standing).toBe("");
+  });
+
   it("loses no standing fact to the limit on that part, and drops one whose last day is over", async () => {
     const scope = (await open({ clock: manualClock("2026-06-10") })).scope(ana);
     for (const text of filler(12)) await scope.memories.create(text, { standing: true });

@@ -41,6 +41,7 @@ function sureCandidate(scope: number, pk: number): Candidate {
     leastSimilarity: 0,
     timely: false,
     answers: false,
+    instructs: false,
     words: 0,
   };
   return {

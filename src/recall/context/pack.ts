@@ -47,7 +47,7 @@ const recalledTurns = (recentShare: number): Turns => [
 const leastExcerpt = 16;
 /** Under this budget, the opening lines would take the place of what they introduce. */
 const leastForOpening = 100;
-const shortLine = 42;
+const shortLine = 38;
 /** How many of a queue's lines may be long. */
 const leaders = 3;
 
@@ -152,7 +152,7 @@ class Block {
       const brief = room > leastExcerpt ? line.brief?.() : undefined;
       const isShort = name === "recent" ? share < 0.2 : name === "turns" && place >= leaders;
       const short =
-        name === "recent" || line.byMeaning ? shortLine : Math.max(shortLine, Math.floor(this.#budget / 12));
+        name === "recent" || line.byMeaning ? shortLine : Math.max(shortLine, Math.floor(this.#budget / 18));
       const most = whole ? room : isShort ? short : longest;
       const mayCut = whole ? share === 1 : most < room - 15 || (share === 1 && heading > 0);
       const fitted = room > 3 ? this.#fit(line, brief, room, most, mayCut, whole || name === "recent") : undefined;

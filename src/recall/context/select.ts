@@ -31,6 +31,7 @@ export function relevantOnly(found: Ranked[]): Ranked[] {
   const timeAsked = found.some(({ candidate }) => candidate.timely);
   return found.filter((item) => {
     const { parts, similarity = 0, leastSimilarity, timely, coverage, answers, words } = item.candidate;
+    if (item.candidate.instructs) return true;
     // Most events of a coding session are tool calls, and they are much alike.
     if (isToolCall(item.hit)) return isConvincing(item) && coverage > 0;
     if (timeAsked && sectionOf(item) === "relevant") return timely || coverage >= 0.5;
@@ -96,7 +97,7 @@ export function selectLines(material: Material, wording: Wording): Omit<Queues, 
     // What is left of a turn may not be what made it a hit.
     if (!line || (line.item.shortened && !each.candidate.timely && (!asked || line.item.text.search(asked) < 0)))
       continue;
-    const byMeaning = !lookup && each.candidate.coverage < 0.4;
+    const byMeaning = !lookup && !each.candidate.instructs && each.candidate.coverage < 0.4;
     lines.add("turns", {
       ...line,
       focus,
@@ -174,7 +175,7 @@ function byPriority(relevant: Ranked[], lookup: boolean): Ranked[] {
     .filter(({ hit }) => hit.kind === "event" && hit.role === "user")
     .map(({ candidate }) => candidate);
   const covered = Math.max(0, ...own.map(({ coverage }) => coverage));
-  const perScore = lookup ? 10 : 0.05 + covered ** 3;
+  const perScore = lookup ? 10 : 0.05 + covered ** 3 / 2;
   let replies = 0;
   const prioritised = relevant.map((each) => {
     const { hit, candidate } = each;
@@ -184,7 +185,10 @@ function byPriority(relevant: Ranked[], lookup: boolean): Ranked[] {
       hit.kind !== "event" ? Math.max(similarity, nearest) : statements.length > 0 ? nearest : similarity - 0.2;
     // Replies about one subject are much alike, so each further one is worth less.
     const reply = hit.role === "assistant" && !hit.speaker ? 0.2 * (1 - coverage + replies++) : 0;
-    return { each, priority: meaning + turnShare * similarity + perScore * score - reply };
+    return {
+      each,
+      priority: meaning + turnShare * similarity + perScore * score - reply + (candidate.instructs ? 0.5 : 0),
+    };
   });
   return prioritised.sort((a, b) => b.priority - a.priority).map(({ each }) => each);
 }

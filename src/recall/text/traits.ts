@@ -1,10 +1,22 @@
 import type { Language } from "./languages.ts";
 
 /** What a turn is like, whatever it is about. Records hold these bits. */
-export const trait = { asks: 1, aboutSelf: 2, aboutListener: 4, tellsWhen: 8, namesSomething: 16, states: 32 } as const;
+export const trait = {
+  asks: 1,
+  aboutSelf: 2,
+  aboutListener: 4,
+  tellsWhen: 8,
+  namesSomething: 16,
+  states: 32,
+  instructs: 64,
+} as const;
 
 /** A capitalised word after a lower-case one: "to Lyon", but neither "Thanks Mel" nor "well, Mel". */
 const name = /(?:^|\s)\p{Ll}{1,20} \p{Lu}\p{L}/u;
+
+/** A sentence that opens as a lasting instruction does: "Never commit to main", but neither "Never mind" nor "Never tried it". */
+const rule =
+  /(?:^|[.!] +)(?:(?:and|also|please),? )*(?:from now on|going forward|(?:always|never) (?!(?:mind|been|heard|seen|thought|had|knew|an?|the|good|happy|nice|\w{2,}ed|\w{3,}ing)\b)\w+ \S)/i;
 
 const asks = (text: string) => /[?？؟]/.test(text.slice(-100));
 
@@ -24,6 +36,7 @@ export function traitsOf(text: string, words: string[], language: Language): num
   return (
     (asks(text) ? trait.asks : 0) |
     (isStatement(text, words, language) ? trait.states : 0) |
+    (text.length < 400 && rule.test(text) ? trait.instructs : 0) |
     (self > 0 ? trait.aboutSelf : 0) |
     (self < 0 ? trait.aboutListener : 0) |
     (tellsWhen ? trait.tellsWhen : 0) |
