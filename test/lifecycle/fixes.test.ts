@@ -34,6 +34,21 @@ eachStore("fixes", ({ open, fresh }) => {
     expect(await stepsFor(memory.scope({ repo: "blog" }), refused(5432))).toEqual([]);
   });
 
+  it("reach a context and a search for their error, and for no other", async () => {
+    const shop = (await open()).scope(scope);
+    await shop.session("a").append(await mended(5432, "start postgres"));
+    const shown = async (query) =>
+      (await shop.context(query)).items.flatMap(({ kind, text }) => (kind === "procedure" ? text : [])).join();
+    expect(await shown(`npm test fails:\n\`\`\`\n${refused(1)}\n\`\`\``)).toContain("start postgres");
+    const midTurn = [
+      { role: "user", text: "Run the suite" },
+      { role: "tool", text: refused(2) },
+    ];
+    expect(await shown(midTurn)).toContain("start postgres");
+    expect((await shop.search(refused(3)))[0]).toMatchObject({ kind: "procedure" });
+    expect(await shown("npm test fails: Error: connect ETIMEDOUT 127.0.0.1:5432")).toBe("");
+  });
+
   it("prefer the very same port, and count a fix that is seen again", async () => {
     const shop = (await open()).scope(scope);
     await shop.session("a").append([...(await mended(5432, "start postgres")), ...(await mended(6379, "start redis"))]);

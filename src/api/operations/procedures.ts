@@ -48,10 +48,7 @@ export const procedureOperations = {
       archived: z.boolean().optional(),
     }),
     output: z.array(procedureResult),
-    async run(ref, request) {
-      const fixes = await findFixes(ref, { error: request.task, alsoRead: request.alsoRead });
-      return [...fixes.items, ...(await findProcedures(ref, request))].slice(0, request.limit);
-    },
+    run: findProcedures,
   }),
   "procedures.fixes": scopeOperation({
     summary: "Find what fixed an error before, by its text. It gives nothing for an error that is only similar.",

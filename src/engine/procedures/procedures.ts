@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { IngatError } from "../../core/errors.ts";
-import { isFix } from "../../core/fixes.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { procedureShape } from "../../core/kinds.ts";
 import type { Scope } from "../../core/scope.ts";
@@ -72,8 +71,8 @@ export async function findProcedures(
 ): Promise<Procedure[]> {
   const { engine } = ref;
   const query = await redacted(engine, task);
-  const ranked = await findRanked(ref, { ...request, query, kinds: ["procedure"], collections: [] });
-  const found = ranked.filter(({ hit }) => !isFix(hit)).slice(0, request.limit);
+  const ranked = await findRanked(ref, { ...request, query, verbatim: query, kinds: ["procedure"], collections: [] });
+  const found = ranked.slice(0, request.limit);
   noteRecalled(engine, found);
   const procedures = [];
   for (const { pk, hit } of found) {

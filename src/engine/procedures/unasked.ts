@@ -1,4 +1,3 @@
-import { isFix } from "../../core/fixes.ts";
 import { digest } from "../../core/ids.ts";
 import { procedureShape } from "../../core/kinds.ts";
 import { pksOf } from "../../core/lists.ts";
@@ -56,7 +55,7 @@ async function doneBefore(run: JobRun, turns: EventRecord[], written: { name: st
   const request = { query, alsoRead: [], collections: [], limit: candidates, archived: true, rerank: false };
   const ranked = pksOf(await findRanked(ref, { ...request, kinds: ["procedure"] })).slice(0, candidates);
   const tasks = (await memoriesByPk(view, ranked))
-    .filter((memory) => memory.value !== null && !isFix(memory))
+    .filter((memory) => memory.value !== null)
     .sort((a, b) => ranked.indexOf(a.pk) - ranked.indexOf(b.pk))
     .map((memory) => ({ ...procedureShape.parse(memory.value), memory }));
   const named = written && tasks.find(({ name }) => comparable(name) === comparable(written.name));
