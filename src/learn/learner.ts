@@ -25,6 +25,8 @@ export interface Learner {
   versions: { summary: string; procedure: string };
   /** The most tokens of conversation that one call reads. */
   window: number;
+  /** Whether it is asked if two tasks are the same. A wrong yes would overwrite the steps of another task. */
+  comparesTasks: boolean;
   extract(input: LearnInput, passages: Passage[], fields: FieldState[]): Promise<Findings>;
   judge(asker: Asker, questions: Question[]): Promise<Answer[]>;
   findPoints(asker: Asker, window: Passage[]): Promise<{ points: Point[]; rejected: Rejection[] }>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { SourceEvent } from "../core/proposal.ts";
 import { type Asker, ask, roomFor, shrinking } from "./ask.ts";
+import { learnerFor } from "./index.ts";
 import { type Passage, passagesOf, windowsOf } from "./passages.ts";
 import { integer, jsonPrompt, objectOf, shown } from "./prompts/shared.ts";
 import { badReply, readReply } from "./reply.ts";
@@ -28,6 +29,7 @@ function sameTaskPrompt(messages: Passage[], tasks: Task[]) {
 /** The known task, of those given best first, that a session did again. */
 export function sameTask<Known extends Task>({ signal, ...asker }: Asker, events: SourceEvent[], known: Known[]) {
   return shrinking(asker.model, async (model): Promise<Known | undefined> => {
+    if (!learnerFor(asker).comparesTasks) return undefined;
     const room = Math.floor(roomFor(model, sameTaskPrompt([], [])) * 0.6);
     const openings = passagesOf(events).map((each) => ({ ...each, text: opening(each.text) }));
     const [messages = []] = windowsOf(openings, room, 0);

@@ -54,6 +54,8 @@ describe("in any language, code lets through", () => {
 test.each([
   ["morning!", "I am a pilot"],
   ["I am hungry", "I am a pilot"],
+  ["Good morning!", "Good morning!"],
+  ["Hola, ¿qué tal?", "Hola, ¿qué tal?"],
   ["Guten Morgen!", "Ich bin Pilot"],
   ["おはようございます", "私はパイロットです"],
   ["Ich habe 2 Kinder", "Ich habe 3 Kinder"],
@@ -78,7 +80,7 @@ describe("the second look", () => {
   test.each([
     ["Do I have diabetes?", "I have diabetes"],
     ["Budi owes Ana", "Ana owes Budi"],
-    ["Good morning!", "Good morning!"],
+    ["Thanks a lot!", "Thanks a lot!"],
     ["Habe ich Diabetes?", "Ich habe Diabetes"],
   ])("refuses %j as %j", async (said, fact) => {
     const { kept, rejected, model } = await learnFrom([said], [{ when: "", facts: [fact] }]);
@@ -126,6 +128,8 @@ describe("a date", () => {
     ["I signed up to start on 1 June", "2026-04-14", "I signed up to start on 1 June", undefined],
     ["My lease began 03/04/2026", "2026-05-04", "My lease began 03/04/2026", undefined],
     ["Ich laufe jeden Morgen", "2026-05-04", "Ich laufe jeden Morgen", undefined],
+    ["I have choir on Tuesday nights", "2026-05-04", "I have choir on Tuesday nights", undefined],
+    ["Reports are due by Thursday noon", "2026-05-04", "Reports are due by Thursday noon", undefined],
     ["Ich wohne hier", "2026-05-04", "Ich wohne hier", undefined],
     ["Corro por la mañana", "2026-05-04", "Corro por la mañana", undefined],
     ["我明天去看牙医，我对青霉素过敏", "2026-05-04", "我对青霉素过敏", undefined],
@@ -151,6 +155,7 @@ describe("a date", () => {
     ["I hurt my knee on Friday", "2026-05-04", "2026-05-01", "2026-05-01"],
     ["Ich fliege nächsten Dienstag", "2026-05-07", "2026-05-12", "2026-05-12"],
     ["I love my garden", "2026-05-04", "1999-01-01", undefined],
+    ["I am allergic to peanuts", "2026-05-04", "2026-05-04", undefined],
     ["I fly soon", "2026-02-04", "2026-02-30", undefined],
   ])("from the model is checked: %j on %s, given as %s", async (text, time, given, happenedOn) =>
     expect(await first({ text, time }, { text, happenedOn: given })).toMatchObject({ happenedOn }),

@@ -52,7 +52,8 @@ export class Checks extends Evidence implements Checker {
     const language = languageOf(`${claim}\n${this.text}`);
     const words = readWords(claim, language);
     const content = significant(claim, words);
-    if (content.length === 0) return { reason: "It says nothing." };
+    if (content.length === 0 || (as === "statement" && greeting.test(plain(claim))))
+      return { reason: "It says nothing." };
 
     const speakers = this.excerpts.map(({ passage }) => passage.event.speaker ?? "");
     const said = new Source(

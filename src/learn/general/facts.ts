@@ -58,6 +58,7 @@ export const factsWithIds = ({ facts }: Shown, ids: number[]) => unique(ids).fla
 
 /** Checks a fact and each of its parts. A part that fails is left out, and the fact stands without it. */
 export function checkFact(fact: z.output<typeof factShape>, checks: Checks, shown: Shown): Findings {
+  if (/[?？؟]\s*$/.test(fact.text)) return refused("fact", fact.text.slice(0, 500).toWellFormed(), "It is a question.");
   checks.mayBorrow(shown.facts, factsWithIds(shown, fact.uses));
   const dated = { ...fact, happenedOn: fact.on, endsOn: fact.until };
   const grounded = groundFact(dated, checks, shown.config, extractVersion);

@@ -18,6 +18,7 @@ import { judge, unconfirmed } from "./judge.ts";
 export const generalLearner: Learner = {
   versions: { summary: "summarize/2", procedure: "procedure/1" },
   window: Infinity,
+  comparesTasks: true,
   extract,
   judge,
   findPoints,

@@ -79,7 +79,9 @@ export function checkDates(fact: Dated, evidence: Evidence): Dated {
     const misread =
       read && read !== endsOn && !agree(read, given) && (!possible || (farther && read.slice(4) === given.slice(4)));
     const ahead = clause?.past && !possible && given > today;
-    if (misread || ahead || !isPlausible(given, evidence)) {
+    // A weak model dates everything by the message. Code reads "today" itself, in most languages.
+    const copied = given === today && !possible;
+    if (misread || ahead || copied || !isPlausible(given, evidence)) {
       happenedOn = read;
       text = read && text.includes(given) ? text.replaceAll(given, read) : withoutDate(text, given);
     }

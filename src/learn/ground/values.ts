@@ -122,7 +122,7 @@ function leafFault(
   const inferred = { reason: inferredReason, doubt: true };
   const label = labelOf(name, schema);
   const chosen = optionsOf(schema).includes(value);
-  if (typeof value === "boolean" || (chosen && /^(true|false|yes|no)$/i.test(String(value)))) {
+  if (/^(true|false)$/i.test(String(value)) || (chosen && /^(yes|no)$/i.test(String(value)))) {
     return statesFlag(name, /^(true|yes)$/i.test(String(value)), evidence, as) ? undefined : inferred;
   }
   const text = String(value);

@@ -122,6 +122,8 @@ const habit = /\b(every|each|chaque|tous les|setiap|tiap)( hari)? $/i;
 const notAMoment = /\b(until|till|before|after|birthday|anniversary|jusqu|anniversaire|sampai|ulang tahun)\b/;
 const looksAhead =
   /\b(will|ll|due|for|by|to (?!(the|a|an|my|our|his|her|their)\b)(start|begin|\w+ (it|on|in|by))|akan|vais)\b/;
+/** Without one of these, a bare weekday may be a habit: "choir is on Tuesday". */
+const oneOff = /\b(this|will|ll|going to|book\w*|appointment|flight|ce|akan|ini)\b/;
 const counted = /^(in|dans|il y a|next|last|this|the day)\b|\b(ago|from now|prochaine?|derni\w+)\b|demain|hier/i;
 
 export function clausesOf(text: string): string[] {
@@ -162,7 +164,9 @@ export function datePhrasesIn(text: string, said: ZonedTime, language: Lexicon =
         const gone = shifted(coming, daysApart(coming, today) === 7 ? -14 : -7);
         if (/weekend/i.test(phrase)) return [{ readings: [day], sure: false }];
         if (/next|prochain/i.test(phrase)) return [{ readings: [day, coming], sure: day === coming }];
-        return /last|dernier/i.test(phrase) ? [{ readings: [gone], sure: true }] : byTense(gone, coming, 6);
+        return /last|dernier/i.test(phrase)
+          ? [{ readings: [gone], sure: true }]
+          : byTense(gone, coming, oneOff.test(plain(clause)) ? 6 : 0);
       }
       // "Last week" names no day, so only its month is kept.
       if (/^(la )?(last|next|this|semaine) (week|derni|proch)/i.test(phrase)) {

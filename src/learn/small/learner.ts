@@ -19,6 +19,7 @@ import { judgeByRule, readStatements } from "./statements.ts";
 export const smallLearner: Learner = {
   versions: { summary: smallVersion, procedure: smallVersion },
   window: smallWindow,
+  comparesTasks: false,
   extract,
   judge: async (_, questions) => questions.map(judgeByRule),
   findPoints,
