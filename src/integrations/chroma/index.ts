@@ -102,9 +102,9 @@ async function addMissing(
   const metadata = { document: document.id, ...tagsOf(document.metadata) };
   for (const records of slices(missing, recordsPerRequest)) {
     const vectors = new Map<string, number[] | null | undefined>();
-    const twins = records.flatMap(({ key }) => heldByKey.get(key) ?? []);
-    if (twins.length > 0) {
-      const { ids, embeddings } = await collection.get({ ids: twins, include: ["embeddings"] });
+    const reusable = records.flatMap(({ key }) => heldByKey.get(key) ?? []);
+    if (reusable.length > 0) {
+      const { ids, embeddings } = await collection.get({ ids: reusable, include: ["embeddings"] });
       for (const [i, id] of ids.entries()) vectors.set(keyOf(id), embeddings[i]);
     }
     const fresh = records.filter(({ key }) => !vectors.get(key));
