@@ -161,6 +161,11 @@ describe("a date", () => {
     expect(await first({ text, time }, { text, happenedOn: given })).toMatchObject({ happenedOn }),
   );
 
+  test("is no more exact than was said, and what is done has no end", async () => {
+    const fact = { text: "I moved to Lyon last month", happenedOn: "2026-04-01", endsOn: "2026-05-31" };
+    expect(await first(fact.text, fact)).toMatchObject({ happenedOn: "2026-04", endsOn: undefined });
+  });
+
   test("on which a fact ends is kept apart", async () => {
     const fact = { text: "I am on leave until 2026-05-08", endsOn: "2026-05-08" };
     expect(await first("I'm on leave until Friday", fact)).toMatchObject({
@@ -231,7 +236,7 @@ describe("a known fact", () => {
 
   test.each([
     [50, 50],
-    [500, 16],
+    [500, 12],
   ])("is shown to the model: of %i, %i", async (count, shown) => {
     const many = Array.from({ length: count }, (_, index) => `I own stamp ${index}`);
     const [{ messages }] = (await learnFrom(["Hi"], [], { facts: many })).model.calls;

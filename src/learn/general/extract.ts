@@ -38,7 +38,7 @@ const fieldShape = z.object({
 });
 
 /** The model is shown every current fact while there are at most `all`, and else the `nearest`. */
-const knownFacts = { all: 60, nearest: 16, tokens: 1200 };
+const knownFacts = { all: 60, nearest: 12, tokens: 1200 };
 const entityTokens = 200;
 
 /** Asks a capable model for claims, a window at a time, and checks each. All that pass still need a second look. */

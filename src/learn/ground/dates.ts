@@ -61,7 +61,10 @@ export function checkDates(fact: Dated, evidence: Evidence): Dated {
   const language = languageOf(`${fact.text}\n${evidence.text}`);
   const clause = clauseOf(fact.text, evidence);
   const read = onlyReading(clause?.phrases ?? []);
-  const endsOn = fact.endsOn && isPlausible(fact.endsOn, evidence) ? fact.endsOn : undefined;
+  // What is over and done, as in "I moved last month", has no end to come.
+  const done =
+    clause?.past && !/\b(until|till|through|for|ends?|expires?|jusqu|pour|sampai|hingga|selama)\b/i.test(evidence.text);
+  const endsOn = fact.endsOn && !done && isPlausible(fact.endsOn, evidence) ? fact.endsOn : undefined;
   const written = fact.text.match(isoDate)?.filter((date) => date !== fact.endsOn && !evidence.text.includes(date));
   const given = fact.happenedOn || (written?.length === 1 ? written[0] : undefined);
   let { text } = fact;
@@ -81,7 +84,8 @@ export function checkDates(fact: Dated, evidence: Evidence): Dated {
     const ahead = clause?.past && !possible && given > today;
     // A weak model dates everything by the message. Code reads "today" itself, in most languages.
     const copied = given === today && !possible;
-    if (misread || ahead || copied || !isPlausible(given, evidence)) {
+    const tooExact = read && read.length < given.length && !/\d/.test(evidence.text) && given.endsWith("-01");
+    if (misread || ahead || copied || tooExact || !isPlausible(given, evidence)) {
       happenedOn = read;
       text = read && text.includes(given) ? text.replaceAll(given, read) : withoutDate(text, given);
     }
