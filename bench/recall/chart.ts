@@ -1,26 +1,23 @@
 import { mem0Name } from "../peers/mem0.ts";
-import { textbookName } from "../peers/textbook.ts";
 
 type Results = Record<string, Record<string, Record<string, number>>>;
 
 const series = [
   { name: "Ingat, SQLite", label: "Ingat", colour: "#0b6e6e" },
-  { name: "Ingat, no embedder", label: "Ingat, no embedder", colour: "#7cc0b8" },
   { name: mem0Name, label: mem0Name, colour: "#d98a2b" },
-  { name: textbookName, label: "Textbook ivfflat", colour: "#8a8f98" },
 ];
 const panels = [
-  { set: "locomo", measure: "@10", title: "LoCoMo, recall@10" },
-  { set: "realtalk", measure: "@10", title: "REALTALK, recall@10" },
-  { set: "tydiqa-id", measure: "@1", title: "TyDi QA (Indonesian), recall@1" },
-  { set: "fquad-fr", measure: "@1", title: "FQuAD (French), recall@1" },
+  { set: "prefeval", measure: "in 1,000 tokens", title: "Everyday requests (PrefEval), in 1,000 tokens" },
+  { set: "beam", measure: "in 1,000 tokens", title: "Long chats (BEAM), in 1,000 tokens" },
+  { set: "temporal", measure: "time", title: "Questions about a time, in the top 10" },
+  { set: "temporal", measure: "follow-up", title: "Follow-up questions, in the top 10" },
 ];
 const pixelsPerPoint = 2;
 
 /** Four panels of bars, each from 0 to 100 percent. */
 export function chart(results: Results): string {
   const shapes = panels.flatMap(({ set, measure, title }, panel) => {
-    const [x, y] = [16 + (panel % 2) * 376, 28 + Math.floor(panel / 2) * 132];
+    const [x, y] = [16 + (panel % 2) * 376, 28 + Math.floor(panel / 2) * 88];
     const bars = series.flatMap(({ name, label, colour }, row) => {
       const value = results[set]?.[name]?.[measure];
       if (value === undefined) return [];
@@ -35,9 +32,9 @@ export function chart(results: Results): string {
     return [`<text x="${x}" y="${y}" font-size="14" font-weight="bold">${title}</text>`, ...bars];
   });
   return [
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 752 276" font-family="sans-serif" font-size="12" fill="#1f2328">',
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 752 188" font-family="sans-serif" font-size="12" fill="#1f2328">',
     "<title>Share of the evidence that each system finds, in percent</title>",
-    '<rect width="752" height="276" fill="#fff"/>',
+    '<rect width="752" height="188" fill="#fff"/>',
     ...shapes,
     "</svg>\n",
   ].join("\n");

@@ -39,7 +39,7 @@ export interface Asking {
 type Measure = (question: Question, ask: Asking) => Promise<Record<string, number>>;
 
 const found = ({ evidence }: Question, shown: Shown) => evidence.filter((id) => shown.some((each) => each.id === id));
-export const share = (question: Question, shown: Shown) => found(question, shown).length / question.evidence.length;
+const share = (question: Question, shown: Shown) => found(question, shown).length / question.evidence.length;
 
 const paragraphs: Measure = async (question, ask) => {
   const top = await ask.search();

@@ -130,7 +130,7 @@ function datesOf({ time, happenedOn, endsOn, outdated }: Hit, { headings, today,
   return outdated ? [...dates, headings.outdated] : dates;
 }
 
-const ownTag = new RegExp(String.raw`<(?=\s*/?\s*${contextTag}|\|)`, "gi");
+const ownTag = new RegExp(String.raw`<(?=[\s/]*${contextTag}|\|)`, "gi");
 
 /** Stored text on one line. It cannot close the block, nor hold a model's control token such as `<|im_start|>`. */
 export function oneLine(text: string): string {
@@ -146,7 +146,10 @@ const paragraphs = /\n\s*\n|^\s*(?:#+|[*-]|\d+\.) /m;
 /** Prose stays on its line. Other text of several lines is fenced as written, and indented if a line could pass for ours. */
 export function renderLine(label: string, text: string): string {
   const lines = text.includes("\n")
-    ? text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n").replace(/^\s*\n|\s+$/g, "")
+    ? text
+        .replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n")
+        .replace(/^\s*\n/, "")
+        .trimEnd()
     : "";
   if (!lines.includes("\n") || (!code.test(lines) && paragraphs.test(lines)))
     return `- ${oneLine(`${label} ${text}`)}\n`;

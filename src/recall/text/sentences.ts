@@ -9,7 +9,7 @@ export interface Span {
 }
 
 /** A line break, or a closing mark that follows neither an initial nor a title. `Intl.Segmenter` varies with ICU. */
-const sentenceEnd = /(?<!\b(?:\p{L}|Mrs?|Ms|Dr|St|vs)|^\s{0,9}\d{1,2})[.!?…]+["'”’)]*(?=\s)|[。！？؟।]+|$/gmu;
+const sentenceEnd = /(?<!\b(?:\p{L}|Mrs?|Ms|Dr|St|vs)|^\s{0,9}\d{1,2}|[.!?…])[.!?…]+["'”’)]*(?=\s)|[。！？؟।]+|$/gmu;
 
 export function sentencesOf(text: string): Span[] {
   const spans = [];
