@@ -32,11 +32,11 @@ export async function archive(place: Workplace): Promise<Row[]> {
     const [small, large] = [await withArchive(place, kind, 5000), await withArchive(place, kind, 50_000)];
     const times = await medians({ small: searching(small), large: searching(large) });
     const cold = (round: number) => large.scope({ user_id: subject }).search(question(round), { archived: true });
-    const { cold: coldMs } = await medians({ cold }, { rounds: 3, warmUp: 0 });
+    const { cold: coldMs } = await medians({ cold }, { rounds: 1, warmUp: 0 });
     await Promise.all([small.close(), large.close()]);
     rows.push(
       compared(`Search beside 50,000 archived, ${storeNames[kind]}`, times.large, ["beside 5,000", times.small], 1.3),
-      { measure: "  searching that archive too", ingat: ms(coldMs) },
+      { measure: "  the first search of that archive too", ingat: ms(coldMs) },
     );
   }
   return rows;

@@ -187,6 +187,17 @@ eachStore("what a request needs", ({ open }) => {
     expect(text).not.toMatch(/^ {0,3}(## Profile|- admin)/m);
   });
 
+  it("shows one frame of a failed call's stack trace", async () => {
+    const scope = (await open()).scope(ana);
+    await scope.record({
+      role: "tool",
+      text: "Error: no such table\n    at read (db.js:4)\n    at main (app.js:9)\nexit 1",
+    });
+    expect(texts((await scope.context("no such table")).items)).toEqual([
+      "Error: no such table\n    at read (db.js:4)\nexit 1",
+    ]);
+  });
+
   it("shows a placeholder for a data URL", async () => {
     const scope = (await open()).scope(ana);
     await scope.record(`My receipt: data:image/png;base64,${"iVBORw0K".repeat(20_000)}`);

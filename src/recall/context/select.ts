@@ -196,9 +196,17 @@ function byPriority(relevant: Ranked[], lookup: boolean): Ranked[] {
 const focusOf = (candidate: Candidate) =>
   candidate.windows.length > 1 ? (nearestWindow(candidate) + 0.5) / candidate.windows.length : 0;
 
+/** All of a stack trace but its first frame. */
+const laterFrames = /(\n[ \t]+at .*)(?:\n[ \t]+at .*)+/g;
+
 /** A turn without its sentences that are no longer true or that a fact tells. Undefined when little is left. */
 function turnLine(found: Found, told: Span[], past: boolean, wording: Wording): Line | undefined {
   const { hit, stale } = found;
+  const brief = isToolCall(hit) && hit.text.length < 20_000 ? hit.text.replace(laterFrames, "$1") : hit.text;
+  if (brief !== hit.text && !hit.outdated) {
+    const line = lineOf(found, wording);
+    return { ...line, item: { ...line.item, text: brief, shortened: true } };
+  }
   const untrue = past ? [] : (stale?.spans ?? []);
   if (untrue.length + told.length === 0 || (past && hit.outdated)) return lineOf(found, wording);
   if (covered({ start: 0, end: hit.text.length }, [...untrue, ...told]) >= mostOfIt && hit.text.length < 200)
