@@ -32,6 +32,7 @@ export function describeEvent(event: EventRecord, scope: Scope): StoredEvent {
 /** An event as a model's prompts see it. */
 export function asSource({
   pk,
+  statedTime,
   type,
   role,
   text,
@@ -46,7 +47,7 @@ export function asSource({
     type,
     role,
     text,
-    time: { ms: time, offset: utcOffset },
+    time: { ms: Math.min(time, statedTime ?? time), offset: utcOffset },
     ...present({ speaker, session, payload }),
   };
 }

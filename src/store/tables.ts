@@ -76,7 +76,7 @@ export const eventTable = defineTable({
   position: { ...nullable(integer), userText: false, exported: true },
   speaker: { ...nullable(text), userText: "content", exported: true },
   time: moment,
-  /** A time far ahead that format 1 accepted. It is shown and exported as `time`, which holds the arrival instead. */
+  /** The time to show and export, when a wrong clock has left `time` good only for the order of events. */
   statedTime: { ...optionalMoment, exported: false },
   /** An export writes it as part of `time`. */
   utcOffset: { ...integer, userText: false, exported: false },

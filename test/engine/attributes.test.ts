@@ -16,8 +16,14 @@ const rules = [
     ],
   },
   { when: "shellfish", facts: [{ text: "I am allergic to shellfish", attributes: own("allergy", "shellfish") }] },
-  { when: "500 mg", facts: ["My metformin dose is 500 mg"] },
-  { when: "1000", facts: [{ text: "My metformin dose is 1000 mg", replaces: "metformin" }], confirms: true },
+  { when: "500 mg", facts: [{ text: "My metformin dose is 500 mg", attributes: own("dose", "500 mg") }] },
+  {
+    when: "1000",
+    facts: [{ text: "My metformin dose is 1000 mg", replaces: "metformin", attributes: own("dose", "1000 mg") }],
+    confirms: true,
+  },
+  { when: "own a kayak", facts: ["I own a kayak"] },
+  { when: "sold", facts: [{ retires: "kayak" }] },
   { when: "Barclays", facts: [{ text: "I work at Barclays as an analyst" }] },
   { when: "Monzo", facts: [{ text: "I am two weeks into Monzo", replaces: "Barclays" }], confirms: true },
 ];
@@ -93,9 +99,32 @@ eachStore("a fact and what comes with it", ({ open }) => {
     const { ana, learn, current } = await setUp();
     await learn("My metformin dose is 500 mg", "first");
     await learn("The dose went up to 1000 mg");
-    expect(await current()).toEqual(["My metformin dose is 1000 mg"]);
+    expect(await current()).toEqual(["My metformin dose is 1000 mg", "User, dose: 1000 mg"]);
     await ana.forget({ events: ["first"] });
     expect(await current()).toEqual([]);
+  });
+
+  it("takes back the attribute of a borrowing fact on a rollback", async () => {
+    const { ana, learn, of } = await setUp();
+    const { id } = await learn("My metformin dose is 500 mg");
+    await learn("The dose went up to 1000 mg");
+    await ana.memories.rollback(id, (await ana.history({ memory: id })).at(-1).id);
+    expect(await of("self")).toEqual({ dose: "500 mg" });
+  });
+
+  it("stays retired or forgotten through a redo, and forgotten when the request is erased", async () => {
+    const { memory, ana, current } = await setUp();
+    await ana.remember(["My salary is 48k", "I own a kayak"].map((text) => ({ text, session: "first" })));
+    await ana.remember(["Please forget my salary", "I sold the kayak"].map((text) => ({ text, session: "second" })));
+    await memory.relearn({ redo: true });
+    await memory.settle();
+    expect(await current()).toEqual([]);
+    await ana.forget({ session: "second" });
+    await memory.settle();
+    expect(await current()).toEqual(["I own a kayak"]);
+    const exported = [];
+    for await (const record of memory.export()) exported.push(record);
+    expect(JSON.stringify(exported)).not.toContain("Please forget");
   });
 
   it("is found by its cues until they are erased, and never ages while it is standing", async () => {

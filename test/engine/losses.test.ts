@@ -46,12 +46,14 @@ eachStore("losses and wrong results", ({ open, fresh, remote }) => {
     expect(texts(await ana.memories.list({ kinds: ["fact"] }))).toEqual(["I own a kayak"]);
   });
 
-  it("keeps an expiry when the value is only mentioned again", async () => {
-    const { clock, ana } = await setUp();
-    await ana.setProfile("user", { city: "Nice" }, { ttl: "7d" });
+  it("lifts an expiry when the value is stated again, but not for an older statement that arrives late", async () => {
+    const { clock, memory, ana } = await setUp();
+    const budi = memory.scope({ user_id: "budi" });
+    for (const each of [ana, budi]) await each.setProfile("user", { city: "Nice" }, { ttl: "7d" });
     await ana.remember("I live in Nice");
+    await budi.remember({ text: "I live in Nice", time: "2026-06-01" });
     clock.advance("8d");
-    expect(await ana.profile("user")).toEqual({});
+    expect([await ana.profile("user"), await budi.profile("user")]).toEqual([{ city: "Nice" }, {}]);
   });
 
   it("refuses a time well ahead of the clock, naming it, and takes a local time with no offset", async () => {
@@ -74,6 +76,18 @@ eachStore("losses and wrong results", ({ open, fresh, remote }) => {
     await slow.remember("Sorry, I live in Nice");
     expect(await fast.profile("user")).toEqual({ city: "Nice" });
     expect(texts(await fast.events.list())[0]).toBe("Sorry, I live in Nice");
+  });
+
+  it.skipIf(remote)("keeps the order, and the right dates, after one write on a clock a year fast", async () => {
+    const store = fresh();
+    const model = scriptedModel([...cityRules, { when: "dentist", facts: ["I see the dentist tomorrow"] }]);
+    const onClock = async (time) => (await store.open({ clock: manualClock(time), model, profiles })).scope(user);
+    await (await onClock("2027-07-01T00:00:00Z")).remember("I live in Lyon");
+    const ana = await onClock(start);
+    await ana.remember(["I live in Nice", "I see the dentist tomorrow"]);
+    expect(await ana.profile("user")).toEqual({ city: "Nice" });
+    expect((await ana.memories.list({ kinds: ["fact"] })).items).toMatchObject([{ happenedOn: "2026-07-02" }]);
+    expect((await ana.events.list()).items[0].time).toBe("2026-07-01T00:00:00.000Z");
   });
 
   it.skipIf(remote)("resumes the sweep after one opening on a clock a year fast", async () => {

@@ -77,14 +77,15 @@ eachStore("what was retired, replaced or has expired", ({ open }) => {
     expect(await ana.profile("user")).toEqual({ city: "Lyon" });
   });
 
-  it("marks a summary that quotes a replaced statement", async () => {
+  it("leaves out a summary's point that quotes a replaced statement, or marks it for a request about the past", async () => {
     const { ana } = await setUp();
     await ana.session("s").append({ text: "I live in Lyon", time: "2026-01-01" });
     await ana.session("s").end({ wait: true });
     const summary = async () => (await ana.search("Lyon", { kinds: ["summary"] }))[0];
     expect((await summary()).outdated).toBeUndefined();
     await ana.remember("I moved to Nice");
-    expect((await ana.context("Do I live in Lyon?")).text).toContain("[2026-01-01, outdated] I live in Lyon");
+    expect((await ana.context("Do I live in Lyon?")).text).not.toContain("Lyon");
+    expect((await ana.context("Did I live in Lyon before?")).text).toMatch(/2026-01-01, outdated\] .*I live in Lyon/);
   });
 
   it("keeps an expired session's summary when its id is used again", async () => {

@@ -168,7 +168,7 @@ eachStore("erasure", ({ open, fresh }) => {
     await ana.session("s").append([locker, cello], { state: { notes: ["7Q2K", "tea"], "7Q2K": 1 } });
     await ana.session("s").end({ wait: true });
     await ana.record([
-      { payload: { args: ["x7Q2Ky"] } },
+      { payload: { args: ["--code=7Q2K"] } },
       { text: "Hi", speaker: "7Q2K" },
       { text: "Hi", metadata: tagged },
     ]);

@@ -102,9 +102,10 @@ export class ReferenceScope {
     if (!this.memories.has(key)) this.memories.set(key, { claims: [], expiresAt: Infinity });
     const [memory, before] = [this.memories.get(key), JSON.stringify(this.valueOf(key))];
     memory.claims.push(claim);
-    // A new value has its own expiry, and so has one that the caller sets.
+    // A new value has its own expiry, and so has one that is stated again.
     const changed = !claim.restores && this.valueOf(key) !== undefined && JSON.stringify(this.valueOf(key)) !== before;
-    if (changed || (claim.set && !claim.event)) memory.expiresAt = Infinity;
+    const statedAgain = (claim.set ?? claim.add) && (!claim.event || this.claimsOf(key).at(-1) === claim);
+    if (changed || statedAgain) memory.expiresAt = Infinity;
   }
 }
 

@@ -129,7 +129,8 @@ async function claim(commit: Commit, proposal: Proposal, sources: NewSource[], f
     const newClaim: NewClaim = {
       ...{ ...statement, saidAt, sequence, labels, revisionTtl, context: proposal.context, jobId: run.job.id },
       author: { type: "model", model: run.model.id, prompt: proposal.prompt },
-      sources: basisPk ? [...sources, { basisPk }] : sources,
+      // An attribute is a view of its own fact, and not of those that the fact borrowed from.
+      sources: basisPk ? [...sources.filter((source) => !source.basisPk), { basisPk }] : sources,
       ofFact: basisPk !== undefined,
     };
     const claimed = await addClaim(write, subject, newClaim, detailsOf(subject, proposal, options));

@@ -7,7 +7,7 @@ import type { FactAttribute } from "../../core/proposal.ts";
 import type { KnownFact, RetiredFact } from "../../learn/input.ts";
 import { attributeClaimsOf, factsBehind } from "../../store/attributes.ts";
 import { memoriesByPk, newestMemories, retiredFacts } from "../../store/memories.ts";
-import { readableRevisionsOf, revisionsOf } from "../../store/revisions.ts";
+import { readableRevisionsOf, revisionsByPk, revisionsFrom, revisionsOf } from "../../store/revisions.ts";
 import type { ScopeView } from "../../store/view.ts";
 import { entityMemories } from "../kinds/entity.ts";
 import { Directory } from "../kinds/entity-directory.ts";
@@ -93,4 +93,20 @@ export async function factsRetiredSince({ view, options }: JobRun<"learn">, time
     if (last) versions.set(id, version);
     return last ? [{ id, text: String(last.value), retiredAt: saidAt, ...(forgotten && { forgotten }) }] : [];
   });
+}
+
+/** For a redo: the facts that these events retired, as they stood before. Unless the model sees them, it cannot again. */
+export async function factsRetiredBy({ view }: JobRun<"learn">, eventPks: number[], versions: Versions) {
+  const claims = await revisionsByPk(view, pksOf(await revisionsFrom(view, "events", eventPks)));
+  const facts: KnownFact[] = [];
+  for (const { pk, memoryPk } of claims.filter(({ op }) => op === "clear")) {
+    const [fact] = await memoriesByPk(view, [memoryPk]);
+    if (fact?.kind !== "fact" || fact.value !== null || facts.some(({ id }) => id === fact.id)) continue;
+    const history = await readableRevisionsOf(view, [memoryPk]);
+    const last = history.slice(0, pksOf(history).indexOf(pk) + 1).findLast(({ value }) => value !== null);
+    if (!last) continue;
+    versions.set(fact.id, fact.version);
+    facts.push({ id: fact.id, text: String(last.value), saidAt: last.saidAt, earlier: [], similarity: undefined });
+  }
+  return facts;
 }

@@ -19,7 +19,7 @@ import { schemasFor } from "../kinds/profile.ts";
 import type { JobRun } from "../queue/job-run.ts";
 import { teaches } from "../write/jobs.ts";
 import { commitLearned } from "./commit.ts";
-import { factsLike, factsRetiredSince } from "./known-facts.ts";
+import { factsLike, factsRetiredBy, factsRetiredSince } from "./known-facts.ts";
 import type { Versions } from "./targets.ts";
 
 const eventsPerStep = 30;
@@ -47,7 +47,7 @@ export async function runLearning(run: JobRun<"learn">): Promise<void> {
     schemas: schemasFor(bank, ref.scope),
   };
   const versions: Versions = new Map();
-  const input = events[0] && (await readKnown(run, events[0], brief, versions));
+  const input = events[0] && (await readKnown(run, events[0], pksOf(events), brief, versions));
 
   // Propose and check: the model makes claims, and only those that their quotes support come back.
   // The import waits until now, since it brings date parsers and stemmers.
@@ -80,18 +80,21 @@ async function takeEvents(run: JobRun<"learn">): Promise<EventRecord[]> {
 async function readKnown(
   run: JobRun<"learn">,
   first: EventRecord,
+  eventPks: number[],
   { config, schemas }: Brief,
   versions: Versions,
 ): Promise<Omit<LearnInput, "model" | "events">> {
   const { view, options } = run;
   const { consolidate = true, verbatim = false, overlap = verbatim ? 0 : defaultOverlap } = options;
+  const retiredHere = options.again === "redo" ? await factsRetiredBy(run, eventPks, versions) : [];
   const profiles = [];
   for (const schema of schemas) profiles.push({ schema, values: await valuesBefore(view, schema, first, versions) });
   return {
     ...{ profiles, config, consolidate, verbatim },
     earlier: (await earlierTurns(view, first, overlap)).map(asSource),
     known: {
-      factsLike: (text, limit) => factsLike(run, { text, limit }, config, versions),
+      factsLike: async (text, limit) =>
+        [...retiredHere, ...(await factsLike(run, { text, limit }, config, versions))].slice(0, limit),
       retired: await factsRetiredSince(run, first.time, versions),
       entitiesIn: (text) => entitiesIn(run.ref, text),
     },

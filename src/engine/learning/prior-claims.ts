@@ -79,10 +79,11 @@ export class PriorClaims {
 
   /**
    * The old claims that a redo did not make again, of the memories that it `asked` about. Those beside an
-   * overruled or expired claim stay, as their words were not reread.
+   * overruled or expired claim stay, as their words were not reread. A request to forget always stays.
    */
   replaced(asked: (memory: MemoryRecord) => boolean): Prior[] {
-    const shielded = ({ memory, quotes }: Prior) =>
+    const shielded = ({ memory, revision, quotes }: Prior) =>
+      revision.forgets ||
       !asked(memory) ||
       this.#hasExpired(memory, quotes) ||
       (memory.kind === "fact" && this.#factsOver(quotes).some((other) => other.overruled));

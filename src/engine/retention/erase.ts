@@ -5,7 +5,7 @@ import { pauseIfBusy } from "../../core/pause.ts";
 import { eventsByPk } from "../../store/events.ts";
 import { itemsByPk } from "../../store/items.ts";
 import { releaseJobEvents } from "../../store/jobs.ts";
-import { quotesOf, revisionsByPk } from "../../store/revisions.ts";
+import { blankContexts, quotesOf, revisionsByPk } from "../../store/revisions.ts";
 import { deleteScope } from "../../store/scopes.ts";
 import { deleteSession, findSession, saveSession, sessionEvents, turnsOf } from "../../store/sessions.ts";
 import type { Db } from "../../store/store.ts";
@@ -66,7 +66,7 @@ export async function popTurn(ref: ScopeRef, id: string): Promise<StoredEvent | 
     const [turn] = await turnsOf(write, id, { newestFirst: true, limit: 1 });
     if (!session || !turn) return null;
     await saveSession(write, session.pk, { updatedAt: write.now });
-    for (const plan of await planErasure(db, [{ scope, events: [turn] }]))
+    for (const plan of await planErasure(db, [{ scope, events: [turn], undo: true }]))
       await carryOut(await writeOn(engine, db, plan.scope), plan);
     return describeEvent(turn, ref.scope);
   });
@@ -101,6 +101,7 @@ async function carryOut(write: ScopeWrite, plan: Plan): Promise<void> {
   await clearJobTraces(write);
   for (const edit of plan.edits) await edit(write);
   await withdrawClaims(write, plan.revisions);
+  await blankContexts(write, events);
   await releaseJobEvents(write, events);
   await engine.index.remove(db, scope.pk, { events });
   await deleteRows(write, "events", events);

@@ -35,7 +35,7 @@ import type { TextMatcher } from "./text-matcher.ts";
 const everything = 2 ** 31 - 1;
 
 /** One scope's search for a text, and what it has found so far. */
-interface Findings extends Required<Omit<Selection, "whole">> {
+interface Findings extends Required<Omit<Selection, "whole" | "undo">> {
   view: ScopeView;
   matcher: TextMatcher;
 }

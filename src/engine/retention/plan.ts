@@ -2,7 +2,7 @@ import { groupBy, pksOf, unique } from "../../core/lists.ts";
 import { selfEntity } from "../../core/memory.ts";
 import { copiesOf, type EventKey } from "../../store/events.ts";
 import { memoriesByPk } from "../../store/memories.ts";
-import { type RevisionKey, revisionsFrom, revisionsOf } from "../../store/revisions.ts";
+import { type RevisionKey, revisionsByPk, revisionsFrom, revisionsOf } from "../../store/revisions.ts";
 import { lockScope } from "../../store/scopes.ts";
 import type { Db } from "../../store/store.ts";
 import type { MemoryRecord, ScopeRecord } from "../../store/tables.ts";
@@ -18,6 +18,8 @@ export type Edit = (write: ScopeWrite) => Promise<unknown>;
 export interface Selection {
   scope: ScopeRecord;
   whole?: boolean;
+  /** The events are taken back as if never said, so a request to forget among them goes too. */
+  undo?: boolean;
   events?: EventKey[];
   memories?: MemoryRecord[];
   revisions?: RevisionKey[];
@@ -29,7 +31,7 @@ export interface Selection {
 }
 
 /** A selection with everything that was derived from it. */
-export interface Plan extends Required<Selection> {
+export interface Plan extends Required<Omit<Selection, "undo">> {
   erased: MemoryRecord[];
   refolded: MemoryRecord[];
 }
@@ -64,10 +66,12 @@ export async function planErasure(tx: Db, selections: Selection[]): Promise<Plan
 async function planScope(view: ScopeView, selection: Selection): Promise<Plan> {
   const { scope, whole = false, events = [], memories = [], sessions = [], values = [], edits = [] } = selection;
   const doomed = new Map<number, RevisionKey>();
+  const fromEvents = await revisionsByPk(view, pksOf(await revisionsFrom(view, "events", pksOf(events))));
   let frontier = [
     ...(selection.revisions ?? []),
     ...(await revisionsOf(view, pksOf(memories))),
-    ...(await revisionsFrom(view, "events", pksOf(events))),
+    // Erasing the turn that asked to forget something must not bring that thing back.
+    ...fromEvents.filter(({ forgets }) => !forgets || whole || selection.undo),
   ];
   let fate: Pick<Plan, "erased" | "refolded"> = { erased: [], refolded: [] };
   while (frontier.length > 0) {

@@ -51,14 +51,15 @@ export async function addClaim(write: ScopeWrite, subject: Subject, claim: NewCl
     ? await isOnTop(write, subject, claim)
     : !claim.restores && !isAttribute({ field: null, ...subject });
   const before = isStored(subject) ? (subject.value ?? undefined) : undefined;
-  const { there, after } = await outcomeOf(write, subject, claim, onTop);
+  const { there, after, isLatest } = await outcomeOf(write, subject, claim, onTop);
   if (subject.kind === "profile") checkFit(write, subject, claim, { before, there, after });
 
   const memory = isStored(subject) ? subject : await newMemory(write, subject);
   const revision = await insertRevision(write, newRevision(write, memory, claim), claim.sources ?? []);
   const isNewValue = after !== undefined && !claim.restores && !claim.restates && !sameValue(before, after);
-  // A new value has its own expiry, and so has one that the caller states again.
-  const ownExpiry = isNewValue || (claim.author.type !== "model" && claim.op === "set") ? null : undefined;
+  // A new value has its own expiry, and so has one that is stated again.
+  const states = claim.op === "set" || claim.op === "add";
+  const ownExpiry = isNewValue || (states && (isLatest || claim.author.type !== "model")) ? null : undefined;
   // An entity's name must last as long as its longest-lived attribute, so the sweep removes it instead.
   const given = change.expiresAt !== undefined || isInternal(memory);
   const expiresAt = given ? change.expiresAt : (expiryOf({}, write.now, bankTtl(write, subject, claim)) ?? ownExpiry);
@@ -93,11 +94,15 @@ function newRevision({ now, bank }: ScopeWrite, memory: MemoryRecord, claim: New
 async function outcomeOf(view: ScopeView, subject: Subject, claim: NewClaim, onTop: boolean) {
   if (onTop || !isStored(subject)) {
     const value = applyClaim(isStored(subject) ? (subject.value ?? undefined) : undefined, claim);
-    return { there: value, after: value };
+    return { there: value, after: value, isLatest: true };
   }
   const added = { ...claim, ordinal: Number.MAX_SAFE_INTEGER };
   const { value, steps } = fold<Claim>([...(await revisionsOf(view, [subject.pk])), added]);
-  return { there: steps.find((step) => step.claim === added)?.value, after: value };
+  return {
+    there: steps.find((step) => step.claim === added)?.value,
+    after: value,
+    isLatest: steps.at(-1)?.claim === added,
+  };
 }
 
 function checkFit(

@@ -6,6 +6,7 @@ import { sameJson } from "../../core/json.ts";
 import type { LearnOptions } from "../../core/learn-options.ts";
 import { groupBy, unique } from "../../core/lists.ts";
 import { pauseIfBusy } from "../../core/pause.ts";
+import { isAhead } from "../../core/time.ts";
 import { eventsById, eventsByPk, insertEvents, type NewEventRecord, scopePksOfEvents } from "../../store/events.ts";
 import { lockScope } from "../../store/scopes.ts";
 import { saveSession } from "../../store/sessions.ts";
@@ -153,7 +154,8 @@ function newEvent(write: ScopeWrite, given: NewEvent, learnable: boolean, expire
     ...{ scopePk: scope.pk, id, type, role, speaker, text, payload, metadata, session, learnable, expiresAt },
     ...{ sequence: 0, position: null, expiredQuotes: null, state: "active", recordedAt: now, recalledAt: now },
     time: given.time?.ms ?? stamp(write),
-    statedTime: null,
+    // After a write on a clock that was far ahead, the stamp only keeps the order.
+    statedTime: !given.time && isAhead(stamp(write), now) ? now : null,
     restored: false,
     utcOffset: given.time?.offset ?? 0,
     originPk: given.origin ?? null,
