@@ -18,6 +18,11 @@ export function addressNames({ namespace, key }: { namespace: string[]; key: str
   return entries.every(([name, value]) => {
     // In ["org", "1", "users", "2"], and in ["users"] with the key "2", the label says what comes next.
     const kind = name.replace(/_?(id|name)$/i, "").toLowerCase();
+    const joined = [kind, `${kind}s`, name, ...(isPerson ? ["memories"] : [])].flatMap((lead) =>
+      [...":_-/="].map((mark) => lead + mark + value),
+    );
+    // As in ["user:ana"] or ["memories_ana"].
+    if (namespace.some((label) => joined.includes(label))) return true;
     const at = namespace.findIndex((label) => [kind, `${kind}s`, name].includes(label.toLowerCase()));
     const next = namespace[at + 1] ?? (namespace.length === 1 ? key : undefined);
     if (at !== -1 && next !== undefined && !folderLabel.test(next)) return next === value;
