@@ -4,7 +4,6 @@ import { wordsOf } from "./text/words.ts";
 
 /** Something that was learned, and has since been replaced, retired, deleted or forgotten. */
 export interface FormerClaim {
-  memoryPk: number;
   /** A fact's old words, and the present ones. Other kinds have none. */
   text: string;
   current: string;
@@ -17,9 +16,14 @@ export interface FormerClaim {
   turn: { pk: number; session: string | null; place: number } | undefined;
 }
 
-/** Words cut to five letters match most of their forms in any language, at little cost. "81,000" is one word. */
+/** Words cut to five letters match most of their forms in any language, at little cost. */
 const rough = (words: string[]) => new Set(words.map((word) => (/\d/.test(word) ? word : word.slice(0, 5))));
-const plainNumbers = (text: string) => text.replace(/(?<=\d)[,.](?=\d{3})/g, "");
+/** One spelling for "48k" and "48,000", and for "500mg" and "500 mg". */
+const plainNumbers = (text: string) =>
+  text
+    .replace(/(?<=\d)[,.](?=\d{3})/g, "")
+    .replace(/\b(\d{1,9}(?:\.\d)?)k\b/gi, (_, thousands) => String(Math.round(thousands * 1000)))
+    .replace(/\b(\d{1,9})(?=\p{L}{1,4}\b)/gu, "$1 ");
 const roughWords = (text: string) => rough(wordsOf(plainNumbers(text)));
 
 /** Finds where other texts repeat what is no longer true, although no claim quotes them. */

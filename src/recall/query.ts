@@ -94,19 +94,23 @@ function ends(text: string, length: number): string {
 
 /** Drops the opening and the lines that this message shares with at least two others, and with most of them. */
 function headerRemover(latest: string, others: string[]): (text: string) => string {
-  const isUsual = (test: (text: string) => boolean) => others.filter(test).length >= Math.max(2, others.length * 0.6);
+  // A header may hold a time or a number that changes.
+  const shape = (text: string) => text.replace(/\d+/g, "0");
+  const shapes = others.map((text) => shape(text.slice(0, 2000)));
+  const isUsual = (test: (text: string) => boolean) => shapes.filter(test).length >= Math.max(2, others.length * 0.6);
   const openings = Array.from(latest.slice(0, 1000).matchAll(/[\]})>|:.]\s/g), ({ index }) =>
-    latest.slice(0, index + 1),
+    shape(latest.slice(0, index + 1)),
   );
-  const opening = openings.findLast((start) => start.length > 15 && isUsual((text) => text.startsWith(start))) ?? "";
+  const opening = openings.findLast((start) => start.length > 10 && isUsual((text) => text.startsWith(start))) ?? "";
   const lines = latest
     .split("\n", 50)
-    .filter((line) => line.length > 8 && isUsual((text) => text.slice(0, 2000).includes(line)));
+    .filter((line) => line.length > 8 && line.length < 2000)
+    .map(shape)
+    .filter((line) => isUsual((text) => text.includes(line)));
+  const source = (part: string) => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("0", String.raw`\d+`);
+  const patterns = [...(opening ? [`^${source(opening)}`] : []), ...lines.map(source)].map((each) => new RegExp(each));
   return (text) => {
-    const rest = lines.reduce(
-      (rest, line) => rest.replace(line, ""),
-      text.startsWith(opening) ? text.slice(opening.length) : text,
-    );
+    const rest = patterns.reduce((rest, pattern) => rest.replace(pattern, ""), text);
     return rest.trim() ? rest : text;
   };
 }

@@ -156,13 +156,16 @@ eachStore("what a request needs", ({ open }) => {
   it.each([
     '{"channel": "telegram", "sender": "ana", "locale": "en-GB"}\n',
     "[Sent from the Acme mobile app by a premium customer] ",
+    "[Telegram Ana id:# at 09:# UTC] ",
   ])("is not matched by the header %j", async (header) => {
     const scope = (await open()).scope(ana);
-    await scope.record([...filler(20), "I keep bees"].map((text) => header + text));
-    expect(relevant(await scope.context(`${header}How tall are giraffes?`, { recent: 0 }))).toEqual([]);
-    expect(texts(relevant(await scope.context(`${header}Do I keep bees?`, { recent: 0 })))).toContainEqual(
-      expect.stringContaining("bees"),
-    );
+    await scope.record([...filler(20), "I keep bees"].map((text, i) => header.replaceAll("#", i) + text));
+    expect(
+      relevant(await scope.context(`${header.replaceAll("#", "77")}How tall are giraffes?`, { recent: 0 })),
+    ).toEqual([]);
+    expect(
+      texts(relevant(await scope.context(`${header.replaceAll("#", "78")}Do I keep bees?`, { recent: 0 }))),
+    ).toContainEqual(expect.stringContaining("bees"));
   });
 
   it("finds word forms, and trusts no cosine in a language that the embedder does not know", async () => {
@@ -304,20 +307,28 @@ eachStore("what is no longer true", ({ open }) => {
     expect(text).not.toContain("Leeds");
   });
 
-  it("is never shown once the user asked to have it forgotten", async () => {
-    const model = scriptedModel([
-      { when: "My salary is", facts: ["My salary is 48k"], summary: ["My salary is 48k"] },
-      { when: "Please forget", facts: [{ retires: "salary" }] },
-    ]);
-    const scope = (await open({ model })).scope(ana);
-    await scope.remember(
-      chat("a", "My salary is 48k", "That is above the median.", "And rent?", "On 48k, spend a third."),
-    );
-    await scope.session("a").end({ wait: true });
-    await scope.remember(chat("b", "Please forget my salary", "I have forgotten the 48k."));
-    for (const query of ["What was my salary before?", "48k median", ""]) {
-      const found = [await scope.context(query), query && (await scope.search(query, { archived: true }))];
-      expect(JSON.stringify(found)).not.toMatch(/48k|median/);
-    }
-  });
+  it.each(["1d", "8d"])(
+    "is never shown %s after the user asked to have it forgotten, expired or not",
+    async (later) => {
+      const model = scriptedModel([
+        { when: "My salary is", facts: ["My salary is 48k"], summary: ["My salary is 48k"] },
+        { when: "Please forget", facts: [{ retires: "salary" }] },
+      ]);
+      const clock = manualClock();
+      const memory = await open({ model, clock });
+      await memory.configure({ retention: { memoryTtl: "7d" } });
+      const scope = memory.scope(ana);
+      await scope.remember(
+        chat("a", "My salary is 48k", "That is above the median.", "And rent?", "On £48,000, spend a third."),
+      );
+      await scope.session("a").end({ wait: true });
+      await scope.remember(chat("b", "Please forget my salary", "I have forgotten the 48k."));
+      clock.advance(later);
+      await memory.maintain();
+      for (const query of ["What was my salary before?", "48k median", ""]) {
+        const found = [await scope.context(query), query && (await scope.search(query, { archived: true }))];
+        expect(JSON.stringify(found)).not.toMatch(/48k|48,000|median/);
+      }
+    },
+  );
 });

@@ -8,13 +8,17 @@ import type { Db } from "../../store/store.ts";
 import type { EventRecord, MemoryRecord } from "../../store/tables.ts";
 import type { Source } from "../search-index.ts";
 
+/** Where a clock was far ahead, one of an event's two times is that clock's, and the earlier is the real one. */
+export const timeOf = ({ time, statedTime }: Pick<EventRecord, "time" | "statedTime">) =>
+  Math.min(time, statedTime ?? time);
+
 export function eventEntry(row: EventRecord): Entry {
   const text = row.state === "expired" ? "" : shownText(row.text);
   return {
     kind: "event",
     pk: row.pk,
     text: row.speaker && text.trim() ? `${row.speaker}: ${text}` : text,
-    time: row.time,
+    time: timeOf(row),
     utcOffset: row.utcOffset,
     expiresAt: row.expiresAt,
     archived: row.state === "archived",

@@ -5,7 +5,7 @@ import { type Scope, scopeKey } from "../../core/scope.ts";
 import { formatTime } from "../../core/time.ts";
 import type { Candidate, Ranked } from "../../recall/candidate.ts";
 import type { Found, Hit } from "../../recall/hit.ts";
-import { Echoes } from "../../recall/outdated.ts";
+import { Echoes, type FormerClaim } from "../../recall/outdated.ts";
 import { pointsOf } from "../../recall/passages.ts";
 import { shownText } from "../../recall/query.ts";
 import { matchedWords } from "../../recall/text/analyse.ts";
@@ -17,11 +17,13 @@ import {
   readFormerClaims,
   readFoundEvents,
   readFoundMemories,
+  readOnceQuoted,
   readQuotes,
   readSummarySpans,
 } from "../../store/search/found.ts";
+import type { Store } from "../../store/store.ts";
 import type { Engine, ScopeRef } from "../engine.ts";
-import { outcomesOf } from "./entries.ts";
+import { outcomesOf, timeOf } from "./entries.ts";
 
 /** Older claims than these still mark the turns that they quoted, but not the texts that repeat them. */
 const mostFormerClaims = 200;
@@ -101,16 +103,7 @@ export class HitReader {
   }
 
   #readEchoes(): Promise<Echoes> {
-    this.#echoes ??= readFormerClaims(this.#engine.store, this.named, mostFormerClaims).then(
-      (rows) =>
-        new Echoes(
-          rows.map(({ eventPk, session, place, forgotten, ...rest }) => ({
-            ...rest,
-            forgotten: forgotten === 1,
-            turn: eventPk === null ? undefined : { pk: eventPk, session, place: place ?? 0 },
-          })),
-        ),
-    );
+    this.#echoes ??= formerClaims(this.#engine.store, this.named).then((claims) => new Echoes(claims));
     return this.#echoes;
   }
 
@@ -148,6 +141,35 @@ export class HitReader {
   }
 }
 
+async function formerClaims(store: Store, scope: NamedScope): Promise<FormerClaim[]> {
+  const [stored, turns] = await Promise.all([
+    readFormerClaims(store, scope, mostFormerClaims),
+    readOnceQuoted(store, scope, 5 * mostFormerClaims),
+  ]);
+  // Of a claim that has expired, only the words that it quoted are left. The last turn to quote one asked to forget it.
+  const asked = Math.max(
+    ...turns.filter((turn) => turn.expiredQuotes?.some(({ forgotten }) => forgotten)).map(({ time }) => time),
+  );
+  const expired = turns.flatMap(({ pk, text, time, session, position, sequence, expiredQuotes }) =>
+    (expiredQuotes ?? [])
+      .filter(({ outdated, forgotten }) => outdated || forgotten)
+      .map(({ start, end, forgotten = false }) => ({
+        text: text.slice(start, end),
+        current: "",
+        until: forgotten ? asked : time,
+        correctedBy: null,
+        forgotten,
+        turn: { pk, session, place: position ?? sequence },
+      })),
+  );
+  const claims = stored.map(({ eventPk, session, place, forgotten, ...rest }) => ({
+    ...rest,
+    forgotten: forgotten === 1,
+    turn: eventPk === null ? undefined : { pk: eventPk, session, place: place ?? 0 },
+  }));
+  return [...claims, ...expired];
+}
+
 type Point = { text: string; place: number; outdated: boolean };
 
 /** The point that best matches the query, and any others that match as well. */
@@ -181,7 +203,7 @@ function foundEvent(row: FoundEvent, scope: Scope, stored: Quote[], echoes: Echo
     id: row.id,
     scope: { ...scope },
     text,
-    time: formatTime(row.time, row.utcOffset),
+    time: formatTime(timeOf(row), row.utcOffset),
     score: 0,
     metadata: row.metadata,
     type: row.type,

@@ -17,6 +17,7 @@ const eventColumns = [
   "session",
   "position",
   "time",
+  "stated_time",
   "utc_offset",
   "sequence",
   "state",
@@ -142,8 +143,14 @@ export async function hasFixes(store: Store, scope: NamedScope): Promise<boolean
   return (await queryScope(store, scope, text)).length > 0;
 }
 
+/** The latest turns that were quoted by claims which no longer held when they expired. */
+export async function readOnceQuoted(store: Store, scope: NamedScope, limit: number): Promise<FoundEvent[]> {
+  const text = `select ${eventColumns} from ${store.table("events")}
+    where scope_pk = $scope and spent is not null and spent like '%true%' order by pk desc limit ${count}`;
+  return (await queryScope<EventRow>(store, scope, text, limit)).map(eventTable.decode);
+}
+
 export interface FormerClaimRow {
-  memoryPk: number;
   /** A fact's old words, in quotation marks, and its present ones. */
   text: string;
   current: string;
@@ -160,7 +167,7 @@ export function readFormerClaims(store: Store, scope: NamedScope, limit: number)
   const [memories, revisions, sources] = ["memories", "revisions", "sources"].map(store.table);
   const select = (
     forgotten: 0 | 1,
-  ) => `select m.pk as "memoryPk", case when m.kind = 'fact' then coalesce(r.fragment, '') else '' end as text, m.text as current,
+  ) => `select case when m.kind = 'fact' then coalesce(r.fragment, '') else '' end as text, m.text as current,
       m.said_at as until, m.forgotten, e.pk as "eventPk", e.session, coalesce(e.position, e.sequence) as place,
       (select max(q.event_pk) from ${revisions} n join ${sources} q on q.revision_pk = n.pk
        where n.memory_pk = m.pk and n.said_at = m.said_at and n.pk != r.pk and q.quote_start is not null) as "correctedBy"
