@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { resolveEmbedder } from "../../src/models/index.ts";
 import { questions, turn } from "./corpus.ts";
 import { locate, open, type Workplace } from "./fixtures.ts";
@@ -13,14 +12,9 @@ export async function bulkRecord(place: Workplace): Promise<Row[]> {
   const memory = await open({ store, embedder: "local" });
   const batch = (round: number) =>
     Array.from({ length: turnsPerRound }, (_, i) => ({ ...turn("bulk", round * turnsPerRound + i), id: undefined }));
-  const busy = { cpuMs: 0, wallMs: 0 };
   const record = async (round: number) => {
-    const [cpu, start] = [process.cpuUsage(), performance.now()];
     await memory.scope({ user_id: "bulk" }).record(batch(round), { learn: false });
     await memory.settle();
-    const { user, system } = process.cpuUsage(cpu);
-    busy.cpuMs += (user + system) / 1000;
-    busy.wallMs += performance.now() - start;
   };
   const embed = (round: number) =>
     alone.embed(
@@ -39,7 +33,7 @@ export async function bulkRecord(place: Workplace): Promise<Row[]> {
   const ratio = times.embed / times.record;
   return [
     {
-      measure: `Bulk record, on ${(busy.cpuMs / busy.wallMs).toFixed(1)} of ${availableParallelism()} cores`,
+      measure: "Bulk record",
       ingat: rate(times.record),
       against: `embedder alone: ${rate(times.embed)}`,
       ratio: Number(ratio.toFixed(2)),
