@@ -147,11 +147,12 @@ export async function cosineReader(store: Store): Promise<ReadCosines> {
       JSON.stringify(pks),
     ]);
     if (!row?.vectors) return [];
-    const values = new DataView(row.vectors.buffer, row.vectors.byteOffset);
+    // A copy, since the driver's bytes may not be aligned.
+    const values = new Float32Array(new Uint8Array(row.vectors).buffer);
     return (JSON.parse(row.windows) as [number, number][]).map(([pk, part], n) => {
       let cosine = 0;
-      for (let i = 0, at = n * query.byteLength; i < query.length; i++, at += 4) {
-        cosine += (query[i] as number) * values.getFloat32(at, true);
+      for (let i = 0, at = n * query.length; i < query.length; i++, at++) {
+        cosine += (query[i] as number) * (values[at] as number);
       }
       return { pk, part, cosine };
     });
