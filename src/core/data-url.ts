@@ -1,8 +1,8 @@
 /** Shorter ones cost little, and may be what a message is about. */
 const dataUrl =
-  /\bdata:([\w.+-]{1,40}\/[\w.+-]{1,80})?(?:;[\w.+-]{1,40}=[\w.+-]{1,80}){0,4};base64,(?=[\w+/%=-]{64})/gi;
+  /\bdata:([\w.+-]{1,40}\\?\/[\w.+-]{1,80})?(?:;[\w.+-]{1,40}=[\w.+-]{1,80}){0,4};base64,(?=[\w+/%=\\-]{64})/gi;
 /** Mail and PEM tools wrap base64 in full lines of 64 or 76 characters. */
-const payload = /[\w+/%=-]+|\r?\n(?=[\w+/=]{60})/y;
+const payload = /[\w+/%=-]+|\\\/|\r?\n(?=[\w+/=]{60})/y;
 
 /** Where a text holds files as data URLs, each with the placeholder that stands for it, such as `[image/png]`. */
 export function dataUrlSpans(text: string): { start: number; end: number; placeholder: string }[] {
@@ -11,7 +11,11 @@ export function dataUrlSpans(text: string): { start: number; end: number; placeh
   for (let match = dataUrl.exec(text); match; match = dataUrl.exec(text)) {
     payload.lastIndex = dataUrl.lastIndex;
     while (payload.test(text)) dataUrl.lastIndex = payload.lastIndex;
-    spans.push({ start: match.index, end: dataUrl.lastIndex, placeholder: `[${match[1] ?? "file"}]` });
+    spans.push({
+      start: match.index,
+      end: dataUrl.lastIndex,
+      placeholder: `[${match[1]?.replace("\\", "") ?? "file"}]`,
+    });
   }
   return spans;
 }

@@ -65,6 +65,13 @@ eachStore("what changes in a life", ({ open, fresh }) => {
     expect(await ana.events.get("pay")).toMatchObject({ text: salary.text });
   });
 
+  test("a request to forget hides the earlier turn that it quotes, though no fact was learned from it", async () => {
+    const ana = await user([{ when: "forget", facts: [{ retires: "48k", quote: [salary.text, request.text] }] }]);
+    await ana.remember(salary);
+    await ana.remember({ ...request, session: "s" });
+    expect((await ana.context("What is my salary, 48k?")).text).not.toContain("48k");
+  });
+
   test("an old job among 50 facts becomes history, though the news shares no word with it", async () => {
     const ana = await user([{ when: "Monzo", facts: [{ text: "Two weeks into Monzo", replaces: "Barclays" }] }]);
     await ana.memories.create("I work at Barclays as an analyst");

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { withPlaceholders } from "../../src/core/data-url.ts";
 import { summarize } from "../../src/learn/index.ts";
 import { scriptedModel } from "../../src/testing/index.ts";
 import { assistant, eventsOf, learnFrom } from "./support.ts";
@@ -21,6 +22,11 @@ describe("in any language, code lets through", () => {
     ["Never use `any`.", "I want the assistant never to use `any`"],
     ["I'm on 48k", "My salary is 48,000"],
     ["I have a cat", "I have one cat"],
+    ["NYC is home", "I live in New York City"],
+    ["I live in the UK", "I live in the United Kingdom"],
+    ["I keep a dozen hens", "I keep 12 hens"],
+    ["I get up at half past six", "I get up at 6:30"],
+    ["I finish at 6pm", "I finish at 18:00"],
     ["Tengo dos hijas", "Tengo 2 hijas"],
     ["I take it twice a day", "I take it 2 times a day"],
     ["I work mon-fri", "I work Monday to Friday"],
@@ -130,6 +136,10 @@ describe("a date", () => {
     ["Ich laufe jeden Morgen", "2026-05-04", "Ich laufe jeden Morgen", undefined],
     ["I have choir on Tuesday nights", "2026-05-04", "I have choir on Tuesday nights", undefined],
     ["Reports are due by Thursday noon", "2026-05-04", "Reports are due by Thursday noon", undefined],
+    ["I start a week tomorrow", "2026-06-10", "I start a week tomorrow", undefined],
+    ["We married a year ago today", "2026-06-10", "We married a year ago today", undefined],
+    ["I love the song Yesterday", "2026-06-10", "I love the song Yesterday", undefined],
+    ["I love Edge of Tomorrow", "2026-06-10", "I love Edge of Tomorrow", undefined],
     ["Ich wohne hier", "2026-05-04", "Ich wohne hier", undefined],
     ["Corro por la mañana", "2026-05-04", "Corro por la mañana", undefined],
     ["我明天去看牙医，我对青霉素过敏", "2026-05-04", "我对青霉素过敏", undefined],
@@ -156,6 +166,8 @@ describe("a date", () => {
     ["Ich fliege nächsten Dienstag", "2026-05-07", "2026-05-12", "2026-05-12"],
     ["I love my garden", "2026-05-04", "1999-01-01", undefined],
     ["I am allergic to peanuts", "2026-05-04", "2026-05-04", undefined],
+    ["I start a week from tomorrow", "2026-06-10", "2026-06-18", "2026-06-18"],
+    ["I start two weeks from today", "2026-06-10", "2026-06-24", "2026-06-24"],
     ["I fly soon", "2026-02-04", "2026-02-30", undefined],
   ])("from the model is checked: %j on %s, given as %s", async (text, time, given, happenedOn) =>
     expect(await first({ text, time }, { text, happenedOn: given })).toMatchObject({ happenedOn }),
@@ -288,6 +300,11 @@ test("a request to forget covers an older statement that arrives after it", asyn
   const retired = [{ id: "r", text: proposals[0].fragment, retiredAt: Infinity, forgotten: true }];
   const known = { factsLike: async () => [], retired, entitiesIn: async () => [] };
   expect((await learnFrom(["I'm on 48k"], script, { known })).proposals).toMatchObject([{ target: { id: "r" } }]);
+});
+
+test("a data URL inside JSON, with its slashes escaped, has a placeholder too", () => {
+  const text = `{"url":"data:image\\/jpeg;base64,${"\\/9j\\/4AAQSkZJRg".repeat(50)}"}`;
+  expect(withPlaceholders(text)).toBe('{"url":"[image/jpeg]"}');
 });
 
 test("a data URL stands as a placeholder in every prompt, and the words around it keep their offsets", async () => {

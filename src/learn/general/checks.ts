@@ -61,7 +61,8 @@ export class Checks extends Evidence implements Checker {
       language,
     );
     const timed =
-      this.clockTimes.includes(claim) || (/\d/.test(this.text) && this.dates.reduce(withoutDate, text) !== text);
+      this.clockTimes.some((time) => claim.includes(time)) ||
+      (/\d/.test(this.text) && this.dates.reduce(withoutDate, text) !== text);
     const unrelated = this.#unrelated(claim, content, language, timed);
     if (unrelated) return { reason: unrelated };
 

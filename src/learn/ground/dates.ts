@@ -40,6 +40,9 @@ function clauseOf(text: string, { excerpts }: Evidence) {
     const language = languageOf(excerpt.passage.text);
     return clausesOf(textOf(excerpt)).map((clause) => ({
       shared: sharedWords(text, clause),
+      explicit:
+        /\d(st|nd|rd|th)? \p{Lu}|\p{Lu}\p{Ll}+ \d/u.test(clause) &&
+        !/\b(after|before|from|later|week|days)\b/i.test(clause),
       past: hasLexicon(clause) && isPast(clause, language),
       phrases: datePhrasesIn(clause, excerpt.passage.event.time, language),
     }));
@@ -79,8 +82,11 @@ export function checkDates(fact: Dated, evidence: Evidence): Dated {
     const possible = evidence.dates.some((date) => agree(date, given));
     // Of two years that "1 June" can mean, the tense and the calendar together outweigh the model.
     const farther = read && daysApart(given, today) > daysApart(read, today) + 60;
+    // Code overrules only a date near its own reading. One far from it may rest on words that code passed over.
+    const slip =
+      read && !possible && (daysApart(read, given) <= 2 || read.slice(4) === given.slice(4) || clause?.explicit);
     const misread =
-      read && read !== endsOn && !agree(read, given) && (!possible || (farther && read.slice(4) === given.slice(4)));
+      read && read !== endsOn && !agree(read, given) && (slip || (farther && read.slice(4) === given.slice(4)));
     const ahead = clause?.past && !possible && given > today;
     // A weak model dates everything by the message. Code reads "today" itself, in most languages.
     const copied = given === today && !possible;

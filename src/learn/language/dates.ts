@@ -97,12 +97,21 @@ const dayWord = new RegExp(`(?<![${spaced}])(?:${whole})(?![${spaced}])|${anywhe
 const notADay =
   /(\b(guten|goede|am|jeden|den|la|de|cada|una|por) (morgen|mañana)|[之以从從目提然最大如][前后後今]天)$/iu;
 
-function dayWordsIn(text: string, said: ZonedTime): (Span & { date: string })[] {
+/** "A week from tomorrow" and "the day before yesterday's match" only count from the day that they name. */
+const countsFrom =
+  /\b(days?|weeks?|fortnight|months?|years?|\w{3,6}day)( (from|after|before|ago))? $|\b(semaines?|semanas?|wochen?|weken) (\S+ ){1,3}$/i;
+const countsOn = /^ (week|fortnight|in (einer|zwei|acht|\d)|en (huit|ocho|quinze))\b/i;
+
+function dayWordsIn(text: string, said: ZonedTime): (Span & { date?: string })[] {
   return [...text.matchAll(dayWord)].flatMap(({ 0: word, index }) => {
     const end = index + word.length;
     const days = dayWords.get(word.toLowerCase().replace("’", "'"));
-    const name = /^\p{Lu}\p{Ll}/u.test(word) && /\p{L} $/u.test(text.slice(Math.max(0, index - 2), index));
-    if (days === undefined || name || notADay.test(text.slice(Math.max(0, index - 8), end))) return [];
+    const name = /^\p{Lu}\p{Ll}/u.test(word) && /\p{L} $|["“'‘]$/u.test(text.slice(Math.max(0, index - 2), index));
+    if (name) return [{ start: index, end }];
+    if (days === undefined || notADay.test(text.slice(Math.max(0, index - 8), end))) return [];
+    const before = text.slice(Math.max(0, index - 40), index);
+    const counted = countsFrom.test(before) && !/\b(my|the|last|first|a long|a good) \w*day $/i.test(before);
+    if (counted || countsOn.test(text.slice(end))) return [{ start: index, end }];
     return text.startsWith(" en día", end) ? [] : [{ start: index, end, date: shifted(dayOf(said), days) }];
   });
 }
@@ -143,6 +152,8 @@ export function datePhrasesIn(text: string, said: ZonedTime, language: Lexicon =
   const today = dayOf(said);
   return clausesOf(text).flatMap((clause) => {
     const words = dayWordsIn(clause, said);
+    // A part of a phrase is no reading of it, so a clause with a day's word that is not understood has none.
+    if (words.some(({ date }) => !date)) return [];
     const rest = words.reduceRight((line, { start, end }) => `${line.slice(0, start)},${line.slice(end)}`, clause);
     const backward = language.past.test(plain(clause));
     const parsed = parse(rest, said, language).flatMap(({ result, line }): DatePhrase[] => {
@@ -183,7 +194,7 @@ export function datePhrasesIn(text: string, said: ZonedTime, language: Lexicon =
       const now = today.slice(0, length);
       return byTense(years.findLast((one) => one <= now) ?? day, years.find((one) => one >= now) ?? day, 183);
     });
-    const phrases = [...words.map(({ date }) => ({ readings: [date], sure: true })), ...parsed];
+    const phrases = [...words.map(({ date = "" }) => ({ readings: [date], sure: true })), ...parsed];
     const years = [...clause.matchAll(/\b(?:in|since|en|depuis|tahun|sejak) ((?:19|20)\d\d)\b(?!-)/gi)];
     const moment = !notAMoment.test(plain(clause.replace(/day (before|after)/gi, "")));
     return (phrases.length ? phrases : years.map(([, year = ""]) => ({ readings: [year], sure: true }))).map(
@@ -203,8 +214,10 @@ export function withDatesWritten(text: string, said: ZonedTime, language: Lexico
     const part = /\b(the|my|our|his|her|their|of) $/i.test(text.slice(0, index));
     return phrase?.sure && !part ? [{ start: index, end: index + words.length, date: phrase.readings[0] ?? "" }] : [];
   });
-  const spans = [...dayWordsIn(text, said), ...phrases].sort((a, b) => a.start - b.start);
-  return spans.reduceRight((line, { start, end, date }, index) => {
+  const words = dayWordsIn(text, said);
+  if (words.some(({ date }) => !date)) return text;
+  const spans = [...words, ...phrases].sort((a, b) => a.start - b.start);
+  return spans.reduceRight((line, { start, end, date = "" }, index) => {
     if (start < (spans[index - 1]?.end ?? 0)) return line;
     const [before, after] = [line.slice(0, start), line.slice(end)];
     const english = /^(to|yester|th[ie]|last|next|.* ago$)/i.test(line.slice(start, end)) && language === lexicons.en;

@@ -62,7 +62,7 @@ const rounded = (value: number) => Number(value.toPrecision(15));
 
 /** Two to ten in languages that have no lexicon, and other English words for them. Those that are also everyday English words are left out. */
 const counting = [
-  "twice|both|couple|pair|second third fourth fifth sixth seventh eighth ninth tenth",
+  "twice|both|couple|pair|second third fourth fifth sixth seventh eighth ninth tenth - dozen",
   "zwei drei vier fünf sechs sieben acht neun zehn",
   "twee drie vier vijf zes zeven acht negen tien",
   "två tre fyra fem - sju åtta nio tio",

@@ -1,5 +1,5 @@
 import { foldAccents } from "../../core/text.ts";
-import type { Lexicon } from "./lexicon.ts";
+import { type Lexicon, lexicons } from "./lexicon.ts";
 import { numberWords } from "./numbers.ts";
 import { hasLexicon, isNear, languageOf, readWords, type Word } from "./words.ts";
 
@@ -15,7 +15,10 @@ export function withPlainDigits(text: string): string {
       while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero--;
       return String((code - zero) % 10);
     })
-    .replace(/\bhalf past (\d\d?)\b/gi, "$1:30")
+    .replace(/\bhalf past (\w+)/gi, (all, hour) => {
+      const value = Number(hour) || lexicons.en.numbers.indexOf(hour.toLowerCase());
+      return value > 0 ? `${value}:30` : all;
+    })
     .replace(/(?<=\d)[ \u00a0\u202f](?=000\b)|(?<=\d)[\u00a0\u202f](?=\d{3}\b)/g, "")
     .replace(/(?<=\d)(?!(?:k|rb|jt|st|nd|rd|th|er|e)\b)(?=\p{L})|(?<=\p{L})(?=\d)/giu, " ");
 }
@@ -28,12 +31,14 @@ export const isNumber = (word: Word) => /^\d/.test(numberOf(word));
 /** A text, read once, that can say whether it has a claim's word. */
 export class Source {
   readonly words: Word[];
+  readonly #written: string;
   readonly #text: string;
   /** Whether names may take endings in it, as they do not in the languages that have a lexicon. */
   readonly #inflects: boolean;
 
   constructor(text: string, language: Lexicon) {
     this.words = readWords(withPlainDigits(text), language);
+    this.#written = text;
     this.#text = foldAccents(text);
     this.#inflects = !hasLexicon(text);
   }
@@ -43,8 +48,22 @@ export class Source {
       const start = Math.max(0, Math.min(word.start, claim.length - 3));
       return this.#text.includes(foldAccents(claim.slice(start, start + 3)));
     }
+    if (word.exact && this.abbreviates(word, claim)) return true;
     if (!isNumber(word)) return this.words.some((said) => isNear(said, word, this.#inflects || !word.exact));
     return this.words.some((said) => numberOf(said) === numberOf(word) && said.minus === word.minus);
+  }
+
+  /** Whether it has the initials of a name that a word belongs to: "NYC" for "New York City", or the other way round. */
+  abbreviates(word: Word, claim: string): boolean {
+    const names = (text: string) => [...text.matchAll(/\p{Lu}\p{Ll}+(?: (?:of |the )?\p{Lu}\p{Ll}+)+/gu)];
+    const initials = (name: string) => name.replace(/\P{Lu}/gu, "").toLowerCase();
+    const name = names(claim).find(({ 0: found, index }) => index <= word.start && word.start < index + found.length);
+    if (!name) return names(this.#written).some(([found]) => initials(found) === word.form);
+    const short = this.#written.match(/\b\p{Lu}{2,5}\b/gu) ?? [];
+    return (
+      short.some((one) => one.toLowerCase().startsWith(initials(name[0]))) ||
+      this.words.some(({ form, content }) => content && form === initials(name[0]))
+    );
   }
 
   /** The parts of a code or a phone number, in their order. */

@@ -75,7 +75,7 @@ function factsSection({ config, terse, entities }: Brief): string {
 - topics: keep only facts on these.
 ${describeTopics(config).join("\n")}
 
-"retractions": [{"quotes","text","forget","changes"}] for what the user asks you to forget ("forget": true), or takes back as never true with nothing in its place. "text" is that statement. If it is in these messages, report it as a fact too.
+"retractions": [{"quotes","text","forget","changes"}] for what the user asks you to forget ("forget": true), or takes back as never true with nothing in its place. "text" is that statement. If it is in these messages, quote it too, and report it as a fact. Cover every known fact and field that tells of it.
 
 "My aunt Ines arrives tomorrow", said on 2026-03-02, gives ${JSON.stringify({ facts: [example], retractions: [] })}
 "Hi there!" gives {"facts":[],"retractions":[]}
