@@ -22,6 +22,7 @@ describe("in any language, code lets through", () => {
     ["Never use `any`.", "I want the assistant never to use `any`"],
     ["I'm on 48k", "My salary is 48,000"],
     ["I have a cat", "I have one cat"],
+    ["I have been vegan for five years", "As of 2026 I have been vegan for five years"],
     ["NYC is home", "I live in New York City"],
     ["I live in the UK", "I live in the United Kingdom"],
     ["I keep a dozen hens", "I keep 12 hens"],

@@ -3,7 +3,7 @@ import { type Checker, compound, Evidence, type Fault, type Reading } from "../g
 import { type Citation, type Excerpt, findExcerpts, isUsers, textOf, widened } from "../ground/quotes.ts";
 import type { KnownFact } from "../input.ts";
 import { sharedWords } from "../language/compare.ts";
-import { withoutDate } from "../language/dates.ts";
+import { dayOf, withoutDate } from "../language/dates.ts";
 import type { Lexicon } from "../language/lexicon.ts";
 import { isNumber, numberOf, Source, withPlainDigits } from "../language/source.ts";
 import { hasLexicon, isGerman, languageOf, plain, readWords, type Word } from "../language/words.ts";
@@ -76,7 +76,9 @@ export class Checks extends Evidence implements Checker {
       const reason = `Its quote does not say "${claim.slice(word.start, word.end)}".`;
       // "One" is as often a pronoun, and another language's word may only look like a number.
       const spelled = isNumber(word) && (otherNumber || (readable && word.key === numberOf(word) && word.key !== "1"));
-      const number = /\d/.test(word.form) || spelled;
+      // The message's own year is evidence too: "vegan for five years, as of 2026".
+      const thisYear = !otherNumber && word.form === dayOf(this.time).slice(0, 4);
+      const number = !thisYear && (/\d/.test(word.form) || spelled);
       const name = !number && isName(word);
       if (name && as !== "own" && this.quoteName(word)) continue;
       // An old number cannot stand in for one that was just said.
