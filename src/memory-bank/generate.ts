@@ -31,6 +31,7 @@ import { topicIdsShape, topicName } from "./format/topics.ts";
 import { shownKinds } from "./memories.ts";
 import { finished, keepOperation, type LearningOutcome, type Operation } from "./operations.ts";
 import { followLearning } from "./progress.ts";
+import { withConversationIds } from "./resent-events.ts";
 import { requireSession } from "./sessions.ts";
 
 /** What generate and ingest share. */
@@ -139,7 +140,7 @@ async function start(call: BankCall, request: z.output<typeof generateShape>): P
     flush: "now",
   };
   if (session) return learnSession(call, session, request.scope, options);
-  if (contents) return learnEvents(call, request.scope, [[contents.events, options]]);
+  if (contents) return learnEvents(call, request.scope, [[withConversationIds(contents.events, options), options]]);
   // A job puts the same topics on all its facts.
   const byTopics = groupBy(direct?.directMemories ?? [], ({ topics }) => canonicalJson(topics ?? []));
   const batches = [...byTopics.values()].map((memories): Batch => {
@@ -191,7 +192,8 @@ export async function ingestEvents(call: BankCall): Promise<Operation> {
   const request = read(ingestShape, call.body);
   const ref = enterScope(call, request.scope);
   const options = { ...learnOptions(request, "OVERWRITE", engine.clock.now()), ...batching(call, request) };
-  const { scopePk, jobs } = await recordAndLearn(ref, request.directContentsSource?.events ?? [], options);
+  const events = withConversationIds(request.directContentsSource?.events ?? [], options);
+  const { scopePk, jobs } = await recordAndLearn(ref, events, options);
   const ids = unique(jobs.toSorted((a, b) => a.pk - b.pk).map((job) => job.id));
   const name = await keepOperation(call, { kind: "learning", jobs: ids, known: [] }, { scopePk, id: ids.at(-1) });
   return ids.length > 0 ? { name } : finished(name, "learning", { generatedMemories: [] });

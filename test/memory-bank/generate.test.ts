@@ -35,6 +35,24 @@ eachServer("Memory Bank's generate", (start) => {
     expect([await generate("Good morning"), await facts()]).toEqual([[], ["I moved to Nice"]]);
   });
 
+  it.each(["generate", "ingestEvents"])("%s knows a conversation that is resent with no ids", async (verb) => {
+    const { api, bank, memory } = await start();
+    const own = memory.scope(ana);
+    const send = (...texts) => {
+      const events = texts.map((text, n) => ({ content: { role: n % 2 ? "model" : "user", parts: [{ text }] } }));
+      return api.post(`${bank}/memories:${verb}`, { scope: ana, directContentsSource: { events } });
+    };
+    const stored = async () => (await own.events.list()).items.map(({ text }) => text).reverse();
+    await send("Hello", "Hi", "My PIN is 4417", "Noted");
+    await own.forget({ text: "4417" });
+    await send("Hello", "Hi", "My PIN is 4417", "Noted", "Hello", "Hi");
+    expect(await stored()).toEqual(["Hello", "Hi", "Noted", "Hello", "Hi"]);
+    await send("Hello", "Welcome back");
+    await send("Hello");
+    await send("Hello");
+    expect((await stored()).slice(5)).toEqual(["Hello", "Welcome back", "Hello", "Hello"]);
+  });
+
   it("keeps a profile whose fields are memories with revisions", async () => {
     const { api, bank, generate, retrieve, facts } = await start({ config: profileConfig });
     await generate("I live in Lyon");
