@@ -45,7 +45,7 @@ export const scopeTable = defineTable({
   key: { ...text, userText: false, exported: false },
   /** Numbers events and the caller's claims in order of arrival. */
   sequence: { ...integer, userText: false, exported: true },
-  /** The latest time that Ingat gave to an event or a claim that came with none. */
+  /** The latest time that Ingat gave to an event or a claim that came with none. It is of this store's clocks, so no export holds it. */
   stampedAt: { ...moment, exported: false },
   /** Counts erasures, so that work in flight can tell that what it read may be gone. */
   erasures: { ...integer, userText: false, exported: false },

@@ -49,7 +49,7 @@ async function filled(store, clock = manualClock()) {
 /** The rows themselves, so that a column that the format forgot shows. */
 async function rowsOf({ location }) {
   const store = await openStore(location);
-  const local = /^pk$|_pk$|^lease|^erasures$/;
+  const local = /^pk$|_pk$|^lease|^erasures$|^stamped_at$/;
   const rows = {};
   const tables = "scopes events sessions memories revisions sources tombstones jobs job_events items documents chunks";
   for (const table of tables.split(" ")) {
