@@ -2,6 +2,7 @@ import { type Json, plainText, present } from "../core/json.ts";
 import { unique } from "../core/lists.ts";
 import type { FactParts, Learned, Proposal } from "../core/proposal.ts";
 import { comparable } from "../core/text.ts";
+import { forgottenAhead, hiding, type Mention, mentionsOf } from "./forgetting.ts";
 import { type Draft, type Findings, refused } from "./ground/findings.ts";
 import { locate } from "./ground/quotes.ts";
 import type { KnownFact, LearnInput } from "./input.ts";
@@ -33,6 +34,8 @@ interface Case {
   candidates: Candidate[];
   /** Found in code to say the same. */
   duplicate?: Candidate;
+  /** For a request to forget. Their ids follow those of the candidates. */
+  mentions?: Mention[];
 }
 
 /** Where a fact is stored: the target that finds it, and the draft that has replaced its value in this batch. */
@@ -75,7 +78,10 @@ async function caseOf(input: LearnInput, draft: Draft, before: Case[]): Promise<
   const saidAt = Math.max(...quoted.map(({ time }) => time.ms));
   const stored = await storedLike(input, draft, text, saidAt);
   const pending = pendingLike(draft, text, before);
-  if (draft.retracts) return { draft, text, candidates: [...stored, ...pending] };
+  if (draft.retracts) {
+    const mentions = draft.proposal.forget && draft.doubt ? await mentionsOf(input, draft, saidAt) : [];
+    return { draft, text, candidates: [...stored, ...pending], mentions };
+  }
 
   const retired = input.known.retired
     .filter(({ retiredAt }) => saidAt < retiredAt)
@@ -147,8 +153,8 @@ function detailsOf({ proposal: { happenedOn, endsOn, standing, attributes = [] }
   return { ...details, ...Object.fromEntries([...views, ...names].map((line, index) => [`a${index + 1}`, line])) };
 }
 
-function questionOf({ draft, text, candidates }: Case): Question {
-  const known = candidates.map(({ text, earlier, similar, newer, forgotten }, index) => ({
+function questionOf({ draft, text, candidates, mentions = [] }: Case): Question {
+  const facts = candidates.map(({ text, earlier, similar, newer, forgotten }, index) => ({
     id: index + 1,
     text,
     earlier: earlier?.length ? earlier : undefined,
@@ -156,6 +162,10 @@ function questionOf({ draft, text, candidates }: Case): Question {
     newer: newer || undefined,
     forgotten: forgotten || undefined,
   }));
+  const known = [
+    ...facts,
+    ...mentions.map(({ text, role }, index) => ({ id: facts.length + index + 1, text, turn: role })),
+  ];
   const details = draft.doubt ? detailsOf(draft) : {};
   const dated = /\b(19|20)\d\d\b/.test(JSON.stringify([text, draft.claim, details]));
   return {
@@ -186,7 +196,7 @@ const withoutIso = (text: string, date: string) =>
   date.length > 4 && text.includes(date) ? withoutDate(text, date) : text;
 
 function proposalsOf(item: Case, answer: Answer | undefined, homes: Map<Candidate["source"], Home>): Proposal[] {
-  const { draft, text, candidates, duplicate } = item;
+  const { draft, text, candidates, duplicate, mentions = [] } = item;
   if (text === undefined) return [draft.proposal];
   const [proposal, ...aliases] = confirmedParts(draft, answer?.wrong);
   const said = draft.lines.filter((line) => !line.startsWith("known: ")).join("\n");
@@ -225,7 +235,9 @@ function proposalsOf(item: Case, answer: Answer | undefined, homes: Map<Candidat
     });
   if (draft.retracts) {
     if (isSmallTalk(said.replace(/^user: /gm, "")) && !isNegated(said)) return [];
-    return conflicts.length > 0 || !draft.doubt ? [...rests, ...clears(conflicts)] : forgottenAhead(proposal);
+    const telling = mentions.filter((_, index) => answer?.conflicts.includes(candidates.length + index + 1));
+    if (conflicts.length === 0 && draft.doubt) return forgottenAhead(proposal, telling);
+    return [...rests, ...hiding(telling, clears(conflicts))];
   }
 
   const same =
@@ -243,15 +255,6 @@ function proposalsOf(item: Case, answer: Answer | undefined, homes: Map<Candidat
     { ...proposal, target: { ...proposal.target, ...(main && home.target) }, ...(restates && { restates }) },
     ...aliases,
     ...clears(conflicts.filter((other) => homeOf(other) !== home)),
-  ];
-}
-
-/** Keeps a request to forget what is not known yet, as a forgotten fact. An older statement that arrives later joins its history. */
-function forgottenAhead({ quotes, context, prompt }: Proposal): Proposal[] {
-  if (context === undefined) return [];
-  return [
-    { target: { kind: "fact" }, op: "set", fragment: context, quotes, prompt },
-    { target: { kind: "fact", follows: context }, op: "clear", forget: true, quotes, prompt },
   ];
 }
 

@@ -33,6 +33,8 @@ export interface Known {
    * what room is left, so fewer than `limit` means all of them.
    */
   factsLike(text: string, limit: number): Promise<KnownFact[]>;
+  /** The scope's turns that are nearest to a text, archived ones too. */
+  turnsLike(text: string, limit: number): Promise<SourceEvent[]>;
   /** Facts that were retired after these events were said. Saying one of them is history, not news. */
   retired: RetiredFact[];
   /** The entities that a text names, and the user's own. */

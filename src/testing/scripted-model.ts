@@ -279,10 +279,13 @@ function extraction(rules: ScriptedRule[], matched: Match[], known: Record<strin
 }
 
 function verdict(rules: ScriptedRule[], question: Question) {
-  const { fact = "", retraction, known = [] } = question;
+  const { fact = "", retraction } = question;
+  const known = question.known?.filter(({ turn }) => !turn) ?? [];
   const conflicts = known.filter(({ text }) =>
     retraction ? has(text, retraction) : isLinked(rules, "replaces", fact, text),
   );
+  // Where no fact has the words to forget, the turns that have them are meant.
+  const mentions = conflicts.length > 0 ? [] : (question.known ?? []).filter(({ text }) => has(text, retraction));
   const covers = (request: string) =>
     rules.some((rule) =>
       factsOf(rule).some(({ retires }) => has(fact, retires) && (has(request, retires) || matches(rule, request))),
@@ -315,7 +318,7 @@ function verdict(rules: ScriptedRule[], question: Question) {
       deciding.length > 0 ? deciding.some(({ confirms }) => confirms) : Boolean(retraction) || isPlainlySaid(question),
     wrong: deciding.length > 0 ? [] : unsaidDetails(question),
     same: same.map(({ id }) => id),
-    conflicts: conflicts.map(({ id }) => id),
+    conflicts: [...conflicts, ...mentions].map(({ id }) => id),
     keep,
   };
 }

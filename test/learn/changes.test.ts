@@ -72,6 +72,64 @@ eachStore("what changes in a life", ({ open, fresh }) => {
     expect((await ana.context("What is my salary, 48k?")).text).not.toContain("48k");
   });
 
+  test("a request to forget hides turns of other sessions that no fact came from, through a redo and its own erasure", async () => {
+    const memory = await open(options([{ when: "forget", facts: [{ retires: "salary" }] }]));
+    const ana = memory.scope({ user_id: "ana" });
+    await ana.remember({ ...salary, text: "Is a salary of 48k enough for London?" });
+    await ana.remember({
+      role: "assistant",
+      text: "Your salary of forty-eight thousand is tight.",
+      time: "2026-02-01",
+    });
+    await ana.remember({ text: "I like London's parks.", time: "2026-03-01" });
+    await ana.remember({ ...request, id: "request" });
+    const found = async () => (await ana.search("salary London")).map(({ text }) => text);
+    expect(await found()).toEqual(["I like London's parks."]);
+    await memory.relearn({ redo: true });
+    await memory.settle();
+    await ana.forget({ events: ["request"] });
+    expect(await found()).toEqual(["I like London's parks."]);
+    expect(await ana.events.get("pay")).toMatchObject({ session: "s" });
+  });
+
+  test("a request to forget a fact hides a turn that the model finds to say it in other words", async () => {
+    const rules = [
+      { when: "48k", facts: ["I'm on 48k"] },
+      { when: "forget", facts: [{ retires: "48k" }] },
+    ];
+    const ana = await user(({ messages }) => {
+      const { known = [] } = JSON.parse(messages[1].content).items?.find(({ retraction }) => retraction) ?? {};
+      const conflicts = known.filter(({ text }) => /48k|thousand/.test(text)).map(({ id }) => id);
+      return known.length > 0 ? JSON.stringify({ answers: [{ n: 1, confirmed: true, conflicts }] }) : rules;
+    });
+    await ana.remember(salary);
+    const replies = ["A salary of four thousand a month covers that rent.", "Ask about salary in the last interview."];
+    await ana.remember(replies.map((text, n) => ({ role: "assistant", text, session: `s${n}`, time: "2026-02-01" })));
+    await ana.remember(request);
+    expect((await ana.search("salary")).map(({ text }) => text)).toEqual([replies[1]]);
+  });
+
+  test("a session's window and summary leave out the point that was to be forgotten", async () => {
+    const memory = await open(
+      options([
+        { when: "48k", facts: ["I'm on 48k"], summary: ["The user is on 48k"] },
+        { when: "kayak", summary: ["The user owns a kayak"] },
+        { when: "forget", facts: [{ retires: "48k" }] },
+      ]),
+    );
+    const ana = memory.scope({ user_id: "ana" });
+    const chat = ana.session("s");
+    const filler = Array.from({ length: 12 }, (_, n) => `Tell me more about the weather on day ${n}.`);
+    await ana.remember([salary.text, "The user owns a kayak.", ...filler].map((text) => ({ text, session: "s" })));
+    await chat.window({ maxTokens: 80 });
+    await memory.settle();
+    await chat.end({ wait: true });
+    const summaries = async () => [(await chat.window({ maxTokens: 80 })).summary, (await chat.summary()).text];
+    expect(await summaries()).toEqual(Array(2).fill("The user is on 48k\nThe user owns a kayak"));
+    await ana.remember(request.text);
+    expect(await summaries()).toEqual(Array(2).fill("The user owns a kayak"));
+  });
+
   test("an old job among 50 facts becomes history, though the news shares no word with it", async () => {
     const ana = await user([{ when: "Monzo", facts: [{ text: "Two weeks into Monzo", replaces: "Barclays" }] }]);
     await ana.memories.create("I work at Barclays as an analyst");

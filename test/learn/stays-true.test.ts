@@ -174,6 +174,12 @@ describe("a date", () => {
     expect(await first({ text, time }, { text, happenedOn: given })).toMatchObject({ happenedOn }),
   );
 
+  test("that the model put in the wrong year stays in the fact's words", async () => {
+    const text = "I start on 1 June";
+    const proposal = await first({ text, time: "2026-04-14" }, { text, happenedOn: "2025-06-01" });
+    expect(proposal).toMatchObject({ fragment: text, happenedOn: "2026-06-01" });
+  });
+
   test("is no more exact than was said, and what is done has no end", async () => {
     const fact = { text: "I moved to Lyon last month", happenedOn: "2026-04-01", endsOn: "2026-05-31" };
     expect(await first(fact.text, fact)).toMatchObject({ happenedOn: "2026-04", endsOn: undefined });

@@ -30,6 +30,7 @@ export async function learnFrom(
     known: {
       factsLike: async (_, limit) =>
         facts.slice(0, limit).map((text, index) => ({ id: `f${index + 1}`, text, saidAt: 0, similarity, earlier: [] })),
+      turnsLike: async () => [],
       retired: [],
       entitiesIn: async () => [],
     },

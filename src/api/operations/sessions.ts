@@ -6,7 +6,7 @@ import { memoryResult } from "../../core/memory.ts";
 import { jsonObjectResult, jsonObjectShape, nameShape, pageFields, pageResult } from "../../core/shapes.ts";
 import { describeMemory } from "../../engine/kinds/describe.ts";
 import { popTurn } from "../../engine/retention/erase.ts";
-import { endSession, finalSummary } from "../../engine/sessions/end.ts";
+import { endSession, readSummary } from "../../engine/sessions/end.ts";
 import {
   createSession,
   describeSession,
@@ -146,7 +146,7 @@ export const sessionOperations = {
     input: named,
     output: memoryResult.nullable(),
     async run(ref, { id }) {
-      const summary = await finalSummary(await viewOf(ref), id);
+      const summary = await readSummary(ref, id);
       return summary ? describeMemory(summary, ref.scope) : null;
     },
   }),

@@ -2,10 +2,10 @@ import { builtInTopics, type LearningConfig, learningFor } from "../../core/bank
 import { fold, type Place } from "../../core/claim.ts";
 import type { LearningJob } from "../../core/jobs.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { pksOf } from "../../core/lists.ts";
+import { byPk, pksOf } from "../../core/lists.ts";
 import type { ProfileSchema } from "../../core/profile-schema.ts";
 import type { LearnInput } from "../../learn/input.ts";
-import { newestEvents } from "../../store/events.ts";
+import { eventsByPk, newestEvents } from "../../store/events.ts";
 import { deleteJob, jobEvents, jobsOfEvents, releaseJobEvents, updateJob } from "../../store/jobs.ts";
 import { memoriesWhere } from "../../store/memories.ts";
 import { lastRevisions, revisionsOf } from "../../store/revisions.ts";
@@ -95,6 +95,7 @@ async function readKnown(
     known: {
       factsLike: async (text, limit) =>
         [...retiredHere, ...(await factsLike(run, { text, limit }, config, versions))].slice(0, limit),
+      turnsLike: (text, limit) => turnsLike(run, text, limit),
       retired: await factsRetiredSince(run, first.time, versions),
       entitiesIn: (text) => entitiesIn(run.ref, text),
     },
@@ -139,4 +140,12 @@ async function earlierTurns(view: ScopeView, first: EventRecord, limit: number):
   // A turn that the model could not take would sink its neighbours too.
   const parked = (await jobsOfEvents(view, pksOf(turns))).flatMap((job) => (job.parked ? job.eventPks : []));
   return turns.filter((turn) => turn.session === first.session && teaches(turn) && !parked.includes(turn.pk)).reverse();
+}
+
+async function turnsLike({ view, ref }: JobRun<"learn">, text: string, count: number) {
+  const { index } = ref.engine;
+  const query = { text, vector: await index.embedQuery(text), count, archived: true };
+  const nearest = pksOf(await index.rank({ ...query, scopes: [view.scope.pk], filter: { kinds: ["event"] } }));
+  const turns = byPk((await eventsByPk(view, nearest)).filter(teaches));
+  return nearest.flatMap((pk) => turns.get(pk) ?? []).map(asSource);
 }

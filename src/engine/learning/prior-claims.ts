@@ -79,11 +79,13 @@ export class PriorClaims {
 
   /**
    * The old claims that a redo did not make again, of the memories that it `asked` about. Those beside an
-   * overruled or expired claim stay, as their words were not reread. A request to forget always stays.
+   * overruled or expired claim stay, as their words were not reread. A request to forget always stays, with all
+   * that it covers.
    */
   replaced(asked: (memory: MemoryRecord) => boolean): Prior[] {
     const shielded = ({ memory, revision, quotes }: Prior) =>
       revision.forgets ||
+      memory.forgotten ||
       !asked(memory) ||
       this.#hasExpired(memory, quotes) ||
       (memory.kind === "fact" && this.#factsOver(quotes).some((other) => other.overruled));

@@ -85,6 +85,11 @@ export class HitReader {
     return rows.flatMap((row) => foundEvent(row, this.scope, byEvent.get(row.pk) ?? [], echoes) ?? []);
   }
 
+  /** A summary's points, without those that tell of what was to be forgotten. */
+  async shownPoints(summary: Summary): Promise<string[]> {
+    return ((await this.#points([summary])).get(summary.pk) ?? []).map(({ text }) => text);
+  }
+
   memory(row: FoundMemory): Found {
     const { kind, subject, field, happenedOn, endsOn } = row;
     const hit: Hit = {
@@ -108,7 +113,7 @@ export class HitReader {
   }
 
   /** A point stands in for the words that it quotes, so it is outdated or forgotten when they are. */
-  async #points(summaries: FoundMemory[]): Promise<Map<number, Point[]>> {
+  async #points(summaries: Summary[]): Promise<Map<number, Point[]>> {
     if (summaries.length === 0) return new Map();
     const { store } = this.#engine;
     const spans = await readSummarySpans(
@@ -170,6 +175,7 @@ async function formerClaims(store: Store, scope: NamedScope): Promise<FormerClai
   return [...claims, ...expired];
 }
 
+type Summary = Pick<FoundMemory, "pk" | "text" | "saidAt">;
 type Point = { text: string; place: number; outdated: boolean };
 
 /** The point that best matches the query, and any others that match as well. */

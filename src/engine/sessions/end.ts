@@ -9,9 +9,10 @@ import { asSource, lastSaid } from "../events.ts";
 import { commitLearned } from "../learning/commit.ts";
 import { finishJobs } from "../learning/remember.ts";
 import type { JobRun } from "../queue/job-run.ts";
+import { HitReader } from "../search/found.ts";
 import { setEventsArchived } from "../write/archive.ts";
 import { deleteFailedJobs, enqueue, teaches } from "../write/jobs.ts";
-import { type ScopeWrite, writeScope } from "../write/scope.ts";
+import { type ScopeWrite, viewOf, writeScope } from "../write/scope.ts";
 import { summaryAddress } from "../write/sessions.ts";
 import { queueProcedure } from "./procedure.ts";
 import { requireSession } from "./sessions.ts";
@@ -58,7 +59,14 @@ export async function queueFinalSummary(write: ScopeWrite, id: string): Promise<
   });
 }
 
-export async function finalSummary(view: ScopeView, id: string): Promise<MemoryRecord | undefined> {
+/** An ended session's summary, without the points that the user has since asked to have forgotten. */
+export async function readSummary(ref: ScopeRef, id: string): Promise<MemoryRecord | undefined> {
+  const summary = await finalSummary(await viewOf(ref), id);
+  const points = summary ? await new HitReader(ref).shownPoints(summary) : [];
+  return summary && points.length > 0 ? { ...summary, value: points, text: points.join("\n") } : undefined;
+}
+
+async function finalSummary(view: ScopeView, id: string): Promise<MemoryRecord | undefined> {
   return (await memoriesWhere(view, summaryAddress(id, "final"))).find(({ value }) => value !== null);
 }
 

@@ -1,4 +1,3 @@
-import { plainText } from "../../core/json.ts";
 import { pksOf } from "../../core/lists.ts";
 import { eventsByPk } from "../../store/events.ts";
 import { deleteJob, jobEvents } from "../../store/jobs.ts";
@@ -11,14 +10,16 @@ import type { ScopeRef } from "../engine.ts";
 import { asSource } from "../events.ts";
 import { commitLearned } from "../learning/commit.ts";
 import { type JobRun, Superseded } from "../queue/job-run.ts";
+import { HitReader } from "../search/found.ts";
 import { withdrawClaims } from "../write/fold.ts";
 import { enqueue, teaches } from "../write/jobs.ts";
 import { writeScope } from "../write/scope.ts";
 import { summaryAddress } from "../write/sessions.ts";
 
-export async function rollingSummary(view: ScopeView, id: string) {
+export async function rollingSummary(ref: ScopeRef, view: ScopeView, id: string) {
   const [summary] = await memoriesWhere(view, summaryAddress(id, "rolling"));
-  return Array.isArray(summary?.value) ? { memory: summary.id, points: summary.value.map(plainText) } : undefined;
+  if (!Array.isArray(summary?.value)) return undefined;
+  return { memory: summary.id, points: await new HitReader(ref).shownPoints(summary) };
 }
 
 /** Queues the turns before a position that the rolling summary has not been given yet. */
@@ -42,7 +43,7 @@ export async function runRollingSummary(run: JobRun<"rolling-summary">): Promise
   const session = turns[0]?.session;
   if (!session) return run.commit((write) => deleteJob(write, job.pk));
 
-  const previous = await rollingSummary(view, session);
+  const previous = await rollingSummary(run.ref, view, session);
   const { summarize } = await import("../../learn/index.ts");
   const learned = await summarize({ model, signal, session, events: turns.map(asSource), rolling: true, previous });
   await run.commit(async (write) => {

@@ -49,7 +49,7 @@ export async function readWindow(ref: ScopeRef, id: string, maxTokens: number): 
 
   // The newest turn comes before the summary, and the summary before older turns.
   const room = Math.min(Math.floor(maxTokens / 2), maxTokens - (starts[0]?.tokens ?? 0));
-  const summary = fitPoints((await rollingSummary(view, id))?.points ?? [], room);
+  const summary = fitPoints((await rollingSummary(ref, view, id))?.points ?? [], room);
   const left = maxTokens - summary.tokens;
   const start = starts.findLast(({ tokens }) => tokens <= left);
   const shortened = start ? undefined : shorten(newest, left);

@@ -93,7 +93,9 @@ export function checkDates(fact: Dated, evidence: Evidence): Dated {
     const tooExact = read && read.length < given.length && !/\d/.test(evidence.text) && given.endsWith("-01");
     if (misread || ahead || copied || tooExact || !isPlausible(given, evidence)) {
       happenedOn = read;
-      text = read && text.includes(given) ? text.replaceAll(given, read) : withoutDate(text, given);
+      const wrongYear = read?.slice(4) === given.slice(4) && !text.includes(given.slice(0, 4));
+      if (read && text.includes(given)) text = text.replaceAll(given, read);
+      else if (!wrongYear) text = withoutDate(text, given);
     }
   }
   const ordered = !endsOn || !happenedOn || endsOn >= happenedOn || agree(endsOn, happenedOn);
