@@ -56,7 +56,8 @@ test.skipIf(!llamaServer)("the quick start fills the profile through llama-serve
 });
 
 test.skipIf(!ollama)("the quick start fills the profile through Ollama's grammar", { timeout }, async () => {
-  expect(await quickStart(await startOllama(await quickStartParrot(), contextTokens))).toEqual(filledProfile);
+  const endpoint = await startOllama(await quickStartParrot(), contextTokens);
+  expect(await quickStart({ ...endpoint, contextTokens })).toEqual(filledProfile);
 });
 
 test.skipIf(!needsModels())("the quick start fills the profile through our own grammar", { timeout }, async () => {

@@ -81,13 +81,19 @@ it("plans no call on one scope as a walk over other scopes' rows", async () => {
   // A step must start from the key of one row, one scope or one parent. The other tables hold a row or two.
   const narrow =
     /\((rowid|\w+_pk|job_id|id|name|bank=\? AND (key|id|hash))=|json_each|embedders|\bpage\b|CONSTANT|VALUES/;
-  const walks = [...statements].flatMap((text) =>
-    database
+  const walks = [...statements].flatMap((text) => {
+    const steps = database
       .prepare(`explain query plan ${text}`)
       .all()
-      .filter(({ detail }) => /^(SCAN|SEARCH) /.test(detail) && !narrow.test(detail))
-      .map(({ detail }) => `${detail} in ${text}`),
-  );
+      .map(({ detail }) => detail);
+    // A subquery has steps of its own, so reading its result is no walk.
+    const results = steps
+      .filter((step) => /^(CO-ROUTINE|MATERIALIZE) /.test(step))
+      .map((step) => step.replace(/^\S+/, "SCAN"));
+    return steps
+      .filter((step) => /^(SCAN|SEARCH) /.test(step) && !narrow.test(step) && !results.includes(step))
+      .map((step) => `${step} in ${text}`);
+  });
   expect(statements.size).toBeGreaterThan(50);
   expect(walks).toEqual([]);
 });
