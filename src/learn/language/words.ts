@@ -113,16 +113,23 @@ export function backs(said: Word, claimed: Word): boolean {
   return said.key === claimed.key && (!claimed.exact || /\d/.test(claimed.key));
 }
 
+/** Finnish, Estonian and Hungarian cases, which can be half of a short name: "Oulussa" for "Ouluun". */
+const longEnding = /(?<=...)(?:ss[ae]|sta|ll[ae]|lta|([aeiou])\1n|b[ae]n|[brt]ol|n[ae]l)$/;
+
 /** Whether a word may be `said` in another case or form, in any language: "Казань" for "Казани", "부산" for "부산에". */
 export function isNear(said: Word, claimed: Word, inflects = true): boolean {
   if (backs(said, claimed)) return true;
   const [ours, theirs] = [claimed.form, said.form];
   if (/\d/.test(ours + theirs) || /[+#]$/.test(ours)) return false;
+  // A Korean ending can be the last letter of the stem's last syllable: "심함" for "심하다".
+  if (/^[가-힣]{2,}$/.test(theirs) && ours.normalize("NFD").startsWith(theirs.normalize("NFD").slice(0, -1)))
+    return true;
   if (ours.length < 3) return !/[a-z]/.test(ours) && ours.length > 1 && theirs.startsWith(ours);
   if (theirs.startsWith(ours) || (ours.length > 3 && theirs.includes(ours))) return true;
   if (theirs.length > 3 && ours.includes(theirs)) return true;
   if (ours.startsWith(theirs) && said.content && (theirs.length === 3 || theirs === "st")) return true;
-  const stem = Math.min(ours.length - 1, inflects ? Math.max(3, Math.ceil(ours.length * 0.6)) : Infinity);
+  const { length } = ours.replace(longEnding, "");
+  const stem = Math.min(ours.length - 1, inflects ? Math.max(3, Math.ceil(length * 0.6)) : Infinity);
   if (ours.slice(0, stem) === theirs.slice(0, stem)) return said.content;
   // One letter of the stem may change too, as in "Київ" and "Києві".
   const changed = [...ours].filter((letter, index) => letter !== theirs[index]).length;
