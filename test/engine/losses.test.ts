@@ -9,7 +9,7 @@ const profiles = { user: { type: "object", properties } };
 const cityRules = ["Lyon", "Nice"].map((city) => ({ when: city, profiles: { user: { city } } }));
 const texts = ({ items }) => items.map(({ text }) => text);
 
-eachStore("losses and wrong results", ({ open, fresh, remote }) => {
+eachStore("losses and wrong results", ({ open, fresh }) => {
   async function setUp(rules = cityRules) {
     const clock = manualClock(start);
     const memory = await open({ clock, model: scriptedModel(rules), profiles });
@@ -65,40 +65,6 @@ eachStore("losses and wrong results", ({ open, fresh, remote }) => {
     await expect(ana.memories.create("I live in Lyon", { time })).rejects.toMatchObject(refusal);
     await ana.record({ text: "Kia ora", time: "2026-07-01T13:00" });
     expect(texts(await ana.events.list())).toEqual(["Kia ora"]);
-  });
-
-  it.skipIf(remote)("never stamps a time that goes back within a scope", async () => {
-    const store = fresh();
-    const onClock = async (time) =>
-      (await store.open({ clock: manualClock(time), model: scriptedModel(cityRules), profiles })).scope(user);
-    const [fast, slow] = [await onClock("2026-07-01T00:00:02Z"), await onClock(start)];
-    await fast.remember("I live in Lyon");
-    await slow.remember("Sorry, I live in Nice");
-    expect(await fast.profile("user")).toEqual({ city: "Nice" });
-    expect(texts(await fast.events.list())[0]).toBe("Sorry, I live in Nice");
-  });
-
-  it.skipIf(remote)("keeps the order, and the right dates, after one write on a clock a year fast", async () => {
-    const store = fresh();
-    const model = scriptedModel([...cityRules, { when: "dentist", facts: ["I see the dentist tomorrow"] }]);
-    const onClock = async (time) => (await store.open({ clock: manualClock(time), model, profiles })).scope(user);
-    await (await onClock("2027-07-01T00:00:00Z")).remember("I live in Lyon");
-    const ana = await onClock(start);
-    await ana.remember(["I live in Nice", "I see the dentist tomorrow"]);
-    expect(await ana.profile("user")).toEqual({ city: "Nice" });
-    expect((await ana.memories.list({ kinds: ["fact"] })).items).toMatchObject([{ happenedOn: "2026-07-02" }]);
-    expect((await ana.events.list()).items[0].time).toBe("2026-07-01T00:00:00.000Z");
-  });
-
-  it.skipIf(remote)("resumes the sweep after one opening on a clock a year fast", async () => {
-    const store = fresh();
-    await (await store.open({ clock: manualClock("2027-07-01T00:00:00Z"), worker: true })).close();
-    const clock = manualClock(start);
-    const memory = await store.open({ clock, worker: true });
-    await memory.scope(user).record("The code is 7Q2K", { ttl: "1s" });
-    clock.advance("2s");
-    await memory.close();
-    expect(await store.dump()).not.toContain("7Q2K");
   });
 
   it("keeps what was erased out when an older export is imported", async () => {
@@ -195,3 +161,43 @@ async function exported(memory) {
   for await (const record of memory.export()) records.push(record);
   return records;
 }
+
+eachStore(
+  "Clocks that differ",
+  ({ fresh }) => {
+    it("never stamps a time that goes back within a scope", async () => {
+      const store = fresh();
+      const onClock = async (time) =>
+        (await store.open({ clock: manualClock(time), model: scriptedModel(cityRules), profiles })).scope(user);
+      const [fast, slow] = [await onClock("2026-07-01T00:00:02Z"), await onClock(start)];
+      await fast.remember("I live in Lyon");
+      await slow.remember("Sorry, I live in Nice");
+      expect(await fast.profile("user")).toEqual({ city: "Nice" });
+      expect(texts(await fast.events.list())[0]).toBe("Sorry, I live in Nice");
+    });
+
+    it("keeps the order, and the right dates, after one write on a clock a year fast", async () => {
+      const store = fresh();
+      const model = scriptedModel([...cityRules, { when: "dentist", facts: ["I see the dentist tomorrow"] }]);
+      const onClock = async (time) => (await store.open({ clock: manualClock(time), model, profiles })).scope(user);
+      await (await onClock("2027-07-01T00:00:00Z")).remember("I live in Lyon");
+      const ana = await onClock(start);
+      await ana.remember(["I live in Nice", "I see the dentist tomorrow"]);
+      expect(await ana.profile("user")).toEqual({ city: "Nice" });
+      expect((await ana.memories.list({ kinds: ["fact"] })).items).toMatchObject([{ happenedOn: "2026-07-02" }]);
+      expect((await ana.events.list()).items[0].time).toBe("2026-07-01T00:00:00.000Z");
+    });
+
+    it("resumes the sweep after one opening on a clock a year fast", async () => {
+      const store = fresh();
+      await (await store.open({ clock: manualClock("2027-07-01T00:00:00Z"), worker: true })).close();
+      const clock = manualClock(start);
+      const memory = await store.open({ clock, worker: true });
+      await memory.scope(user).record("The code is 7Q2K", { ttl: "1s" });
+      clock.advance("2s");
+      await memory.close();
+      expect(await store.dump()).not.toContain("7Q2K");
+    });
+  },
+  { client: false },
+);

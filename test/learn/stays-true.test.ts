@@ -146,6 +146,7 @@ describe("a date", () => {
     ["We married a year ago today", "2026-06-10", "We married a year ago today", undefined],
     ["I love the song Yesterday", "2026-06-10", "I love the song Yesterday", undefined],
     ["I love Edge of Tomorrow", "2026-06-10", "I love Edge of Tomorrow", undefined],
+    ["I weigh 80 kg", "2026-05-04", "I weigh 80 kg as of 2026-05-04", undefined],
     ["Ich wohne hier", "2026-05-04", "Ich wohne hier", undefined],
     ["Corro por la mañana", "2026-05-04", "Corro por la mañana", undefined],
     ["我明天去看牙医，我对青霉素过敏", "2026-05-04", "我对青霉素过敏", undefined],

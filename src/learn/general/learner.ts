@@ -46,7 +46,7 @@ async function findPoints(asker: Asker, window: Passage[]) {
     const fault = checks.fault(text, { as: "statement", dates });
     if (fault && !fault.doubt) return refuse(fault.reason);
     const copied = checks.text.includes(written) && !fault;
-    const today = dates && withWeekday(dayOf(checks.time));
+    const today = /\b(19|20)\d\d\b/.test(text) ? withWeekday(dayOf(checks.time)) : undefined;
     const question = copied ? undefined : { point: text, today, said: checks.lines };
     return [{ text, excerpts: checks.excerpts, question, refuse: () => refuse(fault?.reason ?? unconfirmed) }];
   });

@@ -68,13 +68,17 @@ export function checkDates(fact: Dated, evidence: Evidence): Dated {
   const done =
     clause?.past && !/\b(until|till|through|for|ends?|expires?|jusqu|pour|sampai|hingga|selama)\b/i.test(evidence.text);
   const endsOn = fact.endsOn && !done && isPlausible(fact.endsOn, evidence) ? fact.endsOn : undefined;
-  const written = fact.text.match(isoDate)?.filter((date) => date !== fact.endsOn && !evidence.text.includes(date));
+  // "As of" the day it was said keeps a fact right a year later, and dates no happening.
+  const isAsOf = (date: string) => agree(date, today) && fact.text.toLowerCase().includes(`as of ${date}`);
+  const written = fact.text
+    .match(isoDate)
+    ?.filter((date) => date !== fact.endsOn && !evidence.text.includes(date) && !isAsOf(date));
   const given = fact.happenedOn || (written?.length === 1 ? written[0] : undefined);
   let { text } = fact;
   let happenedOn = given;
 
   if (!given) {
-    const own = datePhrasesIn(text, time, language);
+    const own = datePhrasesIn(text.replace(/as of [\d-]+/gi, ""), time, language);
     const whole = (clause?.shared ?? 0) * 3 >= contentWords(text, language).length * 2;
     const date = own.length > 0 ? onlyReading(own) : whole ? read : undefined;
     happenedOn = date === endsOn || (date && read && !agree(date, read)) ? undefined : date;

@@ -251,7 +251,7 @@ export function withoutDate(text: string, date: string): string {
     month && `(?:${names}) ${year}`,
     year,
   ];
-  const lead = "(?:\\b(?:on|in|from|since|until|le|en|el|am|pada) )?";
+  const lead = "(?:\\b(?:as of|on|in|from|since|until|le|en|el|am|pada) )?";
   return text
     .replace(new RegExp(` ?${lead}(?<![\\d-])(?:${forms.filter(Boolean).join("|")})(?!-?\\d)`, "gi"), "")
     .trim();
