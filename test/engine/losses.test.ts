@@ -9,7 +9,7 @@ const profiles = { user: { type: "object", properties } };
 const cityRules = ["Lyon", "Nice"].map((city) => ({ when: city, profiles: { user: { city } } }));
 const texts = ({ items }) => items.map(({ text }) => text);
 
-eachStore("losses and wrong results", ({ open, fresh }) => {
+eachStore("losses and wrong results", ({ open }) => {
   async function setUp(rules = cityRules) {
     const clock = manualClock(start);
     const memory = await open({ clock, model: scriptedModel(rules), profiles });
