@@ -41,7 +41,7 @@ export const hitResult = z.object({
   /** For a fact: the last day that it holds, and whether it is in every context. */
   endsOn: z.string().optional(),
   standing: z.literal(true).optional(),
-  /** Something that was learned from this turn, or that it repeats, has since been replaced or deleted. */
+  /** Something that was learned from this turn, or that it repeats, has since been replaced or deleted. On a fact: the caller has overwritten a value that it states. */
   outdated: z.literal(true).optional(),
   archived: z.literal(true).optional(),
   explanation: explanationResult.optional(),

@@ -41,6 +41,34 @@ eachStore("what changes in a life", ({ open, fresh }) => {
     expect(await current(ana, change)).not.toMatch(stale);
   });
 
+  const dewi = (key, value) => ({ entity: "Dewi", type: "person", key, value });
+  test.each([
+    [
+      "an attribute",
+      /Jakarta/,
+      (ana) => ana.entities.set("Dewi", { attributes: { city: "Bandung" } }),
+      /sister.*Bandung|Bandung.*sister/,
+    ],
+    ["a field", /Lyon/, (ana) => ana.setProfile("user", { city: "Nice" }), /Nice/],
+  ])("a context drops the fact behind %s that the caller overwrites", async (_, old, correct, corrected) => {
+    const attributes = [dewi("relation", "sister"), dewi("city", "Jakarta")];
+    const rules = [
+      { when: "Jakarta", facts: [{ text: "My sister Dewi lives in Jakarta", attributes }] },
+      { when: "Lyon", facts: ["I live in Lyon", "I own a kayak"], profiles: { user: { city: "Lyon" } } },
+    ];
+    const ana = await user(rules, { profiles: { user: { type: "object", properties: { city: { type: "string" } } } } });
+    await ana.remember(["My sister Dewi lives in Jakarta.", "I live in Lyon and own a kayak."]);
+    const query = "Where do Dewi and I live?";
+    expect((await ana.context(query)).text).toMatch(old);
+    await correct(ana);
+    const { text } = await ana.context(query);
+    expect(text).not.toMatch(old);
+    expect(text).toMatch(corrected);
+    expect(text).toContain("I own a kayak");
+    const marked = (await ana.search(query, { kinds: ["fact"] })).filter(({ outdated }) => outdated);
+    expect(marked).toMatchObject([{ text: expect.stringMatching(old) }]);
+  });
+
   const salary = { id: "pay", text: "I'm on 48k.", session: "s", time: "2026-01-10" };
   const request = { text: "Please forget my salary.", time: "2026-06-10" };
   test.each([

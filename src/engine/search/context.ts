@@ -59,11 +59,7 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
     latest.read.flatMap(({ role, text }) => (role === "user" ? text : [])),
   );
   const factsOf = (standing: boolean, count: number) =>
-    Promise.all(
-      readers.map(async (reader) =>
-        (await readFacts(store, reader.named, standing, count)).map((row) => reader.memory(row)),
-      ),
-    );
+    Promise.all(readers.map(async (reader) => reader.memories(await readFacts(store, reader.named, standing, count))));
   const [profile, standing, newest, recent, prepared] = await Promise.all([
     profileLines(ref, readers),
     factsOf(true, mostLines),
@@ -97,7 +93,7 @@ export async function buildContext(ref: ScopeRef, request: ContextRequest): Prom
     ...found.filter(({ hit }) => hit.kind === "fact"),
     ...(prepared && names.length > 0 ? await factsAbout(ref, request, prepared, names) : []),
     ...newest.flat().filter(({ hit }) => Date.parse(hit.time) >= (request.since ?? Number.NEGATIVE_INFINITY)),
-  ];
+  ].filter(({ hit }) => !hit.outdated);
   const { lines, isShown } = entityLines(entities, [...standing.flat(), ...facts]);
 
   const wording = { headings, utcOffset, today: formatTime(clock.now(), utcOffset).slice(0, 10) };

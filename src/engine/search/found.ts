@@ -23,6 +23,7 @@ import {
 } from "../../store/search/found.ts";
 import type { Store } from "../../store/store.ts";
 import type { Engine, ScopeRef } from "../engine.ts";
+import { correctedFacts } from "./corrected.ts";
 import { outcomesOf, timeOf } from "./entries.ts";
 
 /** Older claims than these still mark the turns that they quoted, but not the texts that repeat them. */
@@ -34,6 +35,7 @@ export class HitReader {
   readonly named: NamedScope;
   readonly #engine: Engine;
   #echoes: Promise<Echoes> | undefined;
+  #corrected: Promise<Set<number>> | undefined;
 
   constructor({ engine, bank, scope }: ScopeRef) {
     this.#engine = engine;
@@ -51,10 +53,11 @@ export class HitReader {
       readFoundMemories(store, this.named, pksOf(false)).then(byPk),
     ]);
     const points = await this.#points([...memories.values()].filter(({ kind }) => kind === "summary"));
+    const hits = byPk(await this.memories([...memories.values()]));
     return candidates.flatMap((candidate) => {
       const { kind, pk, score, similarity } = candidate;
       const memory = kind === "event" ? undefined : memories.get(pk);
-      const found = memory ? this.memory(memory) : kind === "event" && events.get(pk);
+      const found = (kind === "event" ? events : hits).get(pk);
       if (!found) return [];
       if (memory?.kind === "summary") {
         found.points = bestPoints(points.get(pk) ?? [], candidate, query);
@@ -74,13 +77,7 @@ export class HitReader {
 
   async events(rows: FoundEvent[]): Promise<Found[]> {
     if (rows.length === 0) return [];
-    const [quotes, echoes] = await Promise.all([
-      readQuotes(
-        this.#engine.store,
-        rows.map(({ pk }) => pk),
-      ),
-      this.#readEchoes(),
-    ]);
+    const [quotes, echoes] = await Promise.all([this.#quotesOf(rows.map(({ pk }) => pk)), this.#readEchoes()]);
     const byEvent = groupBy(quotes, (quote) => quote.eventPk);
     return rows.flatMap((row) => foundEvent(row, this.scope, byEvent.get(row.pk) ?? [], echoes) ?? []);
   }
@@ -88,6 +85,15 @@ export class HitReader {
   /** A summary's points, without those that tell of what was to be forgotten. */
   async shownPoints(summary: Summary): Promise<string[]> {
     return ((await this.#points([summary])).get(summary.pk) ?? []).map(({ text }) => text);
+  }
+
+  async memories(rows: FoundMemory[]): Promise<Found[]> {
+    const corrected = rows.some(({ kind }) => kind === "fact") ? await this.#readCorrected() : undefined;
+    return rows.map((row) => {
+      const found = this.memory(row);
+      if (corrected?.has(row.pk)) found.hit.outdated = true;
+      return found;
+    });
   }
 
   memory(row: FoundMemory): Found {
@@ -107,6 +113,17 @@ export class HitReader {
     return { hit, pk: row.pk, quotes: [], sequence: 0, outcomes: kind === "procedure" ? outcomesOf(row) : undefined };
   }
 
+  #readCorrected(): Promise<Set<number>> {
+    this.#corrected ??= correctedFacts(this.#engine.store, this.named);
+    return this.#corrected;
+  }
+
+  async #quotesOf(eventPks: number[]): Promise<Quote[]> {
+    const quotes = await readQuotes(this.#engine.store, eventPks);
+    const corrected = quotes.length > 0 ? await this.#readCorrected() : undefined;
+    return quotes.map((quote) => (corrected?.has(quote.memoryPk) ? { ...quote, holds: 0 } : quote));
+  }
+
   #readEchoes(): Promise<Echoes> {
     this.#echoes ??= formerClaims(this.#engine.store, this.named).then((claims) => new Echoes(claims));
     return this.#echoes;
@@ -121,7 +138,7 @@ export class HitReader {
       summaries.map(({ pk }) => pk),
     );
     const [quotes, echoes] = await Promise.all([
-      readQuotes(store, unique(spans.map(({ eventPk }) => eventPk))),
+      this.#quotesOf(unique(spans.map(({ eventPk }) => eventPk))),
       this.#readEchoes(),
     ]);
     const former = quotes.filter(({ holds }) => !holds);

@@ -64,7 +64,8 @@ export interface Material {
 
 /** Turns hits into lines that are true today, and that say each thing once. */
 export function selectLines(material: Material, wording: Wording): Omit<Queues, "profile" | "entities"> {
-  const { relevant, past } = material;
+  const { past } = material;
+  const relevant = material.relevant.filter(({ hit }) => past || hit.kind !== "fact" || !hit.outdated);
   const holds = ({ hit }: Found) => !hasPassed(hit.endsOn, wording.today);
   const standing = material.standing.filter(holds);
   const isFact = ({ hit }: Found) => hit.kind === "fact" || hit.kind === "entity";

@@ -1,5 +1,6 @@
 import type { Selectable } from "kysely";
 import { fixSubject } from "../../core/fixes.ts";
+import type { Json } from "../../core/json.ts";
 import { slices } from "../../core/lists.ts";
 import { type Db, inSlices, type Store } from "../store.ts";
 import { eventTable, memoryTable, type Tables } from "../tables.ts";
@@ -184,6 +185,36 @@ export function readFormerClaims(store: Store, scope: NamedScope, limit: number)
     `${select(1)} union all select * from (${select(0)} order by r.said_at desc limit ${count}) latest`,
     limit,
   );
+}
+
+/** A field or an attribute that the caller has set, a value that it `was` learned to have, and a current fact from the same words. */
+export interface Correction {
+  fieldPk: number;
+  value: Json;
+  was: Json;
+  saidAt: number;
+  factPk: number;
+  fact: string;
+}
+
+/** Standing facts are left out, since it would do harm to miss one on a guess. */
+export async function readCorrections(store: Store, scope: NamedScope): Promise<Correction[]> {
+  const [memories, revisions, sources] = ["memories", "revisions", "sources"].map(store.table);
+  const rows = await queryScope<Correction & { value: string; was: string }>(
+    store,
+    scope,
+    `select m.pk as "fieldPk", m.value, old.fragment as was, old.said_at as "saidAt", f.pk as "factPk", f.text as fact
+    from ${memories} m
+    join ${revisions} edit on edit.memory_pk = m.pk and edit.standing = 1 and edit.op = 'set' and edit.job_id is null
+    join ${revisions} old on old.memory_pk = m.pk and old.standing = 0 and old.op = 'set'
+    join ${sources} s on s.revision_pk = old.pk
+    join ${sources} q on q.event_pk = s.event_pk and q.quote_start < s.quote_end and s.quote_start < q.quote_end
+    join ${revisions} r on r.pk = q.revision_pk and r.standing = 1
+    join ${memories} f on f.pk = r.memory_pk and f.kind = 'fact' and f.is_standing = 0 and f.said_at <= m.said_at
+    where m.scope_pk = $scope and m.kind in ('profile', 'entity') and m.version > 1 and m.value is not null
+      and m.field not like '@%'`,
+  );
+  return rows.map((row) => ({ ...row, value: JSON.parse(row.value), was: JSON.parse(row.was) }));
 }
 
 /** A span of an event that a fact, a profile field or an entity's attribute was learned from. */
