@@ -18,6 +18,8 @@ describe("in any language, code lets through", () => {
     ["Übrigens, wir sind nach Bremen umgezogen.", "Ich bin nach Bremen umgezogen"],
     ["Wir sind nach Bremen umgezogen.", "Mein Wohnort ist Bremen"],
     ["Я живу в Казани", "Мой город — Казань"],
+    ["vuorot alkaa aikasin", "Työvuoroni alkavat aikaisin"],
+    ["ביום ראשון אני טס לרומא", "אני טס לרומא ב-2026-05-10"],
     ["Muutin Turkuun", "Asun Turussa"],
     ["Muutimme Helsinkiin", "Asun Helsingissä"],
     ["Egerbe költöztem", "Egerben lakom"],
@@ -53,6 +55,15 @@ describe("in any language, code lets through", () => {
       fields: { city: { type: "string" } },
     });
     expect(kept).toEqual([city]);
+  });
+
+  test("an attribute of someone unnamed, with a possessive that was not said", async () => {
+    const attributes = [{ entity: "mano vaikas", type: "person", key: "sport", value: "dziudo" }];
+    const { proposals, rejected } = await insisting("vaikui patinka dziudo", {
+      text: "Vaikui patinka dziudo",
+      attributes,
+    });
+    expect([proposals[0].attributes, rejected]).toEqual([attributes, []]);
   });
 
   test("a choice among the assistant's options", async () => {

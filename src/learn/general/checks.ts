@@ -11,6 +11,7 @@ import type { Passage } from "../passages.ts";
 
 /** A word at least this long is particular enough to count as borrowed, whether or not the model says so. */
 const particular = 7;
+const rootLength = 4;
 const address = /[\w.+-]{1,64}@[\w.-]*\w|https?:\/\/[^\s"'<>]*\w|\b[A-Za-z]{1,12}-?\d\w*/g;
 const greeting = /^((hi|hello|hey|there|good|morning|afternoon|evening|night|bye|goodbye) ?)+$/;
 /** German gives every noun a capital, so there a name is known by the word before it. */
@@ -154,8 +155,12 @@ export class Checks extends Evidence implements Checker {
   /** Why a claim has too little in common with what the user said. A `timed` one has the quote's date or hour. */
   #unrelated(claim: string, content: Word[], language: Lexicon, timed: boolean): string | undefined {
     const lacking = (excerpts: Excerpt[]) => {
-      const source = new Source(excerpts.map(widened).map(textOf).join("\n"), language);
-      return content.filter((word) => !source.has(word, claim));
+      const text = excerpts.map(widened).map(textOf).join("\n");
+      const source = new Source(text, language);
+      // Where code knows no grammar, a like beginning is enough: speech can be far from the written form.
+      const roots = hasLexicon(text) ? [] : source.words.map(({ form }) => form.slice(0, rootLength));
+      const hasRoot = ({ form }: Word) => form.length > rootLength && roots.includes(form.slice(0, rootLength));
+      return content.filter((word) => !source.has(word, claim) && !hasRoot(word));
     };
     const [first, ...rest] = lacking(this.excerpts);
     if (first && ((rest.length + 1 === content.length && !timed) || greeting.test(plain(this.text))))

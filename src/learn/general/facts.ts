@@ -13,7 +13,7 @@ import { type Draft, draftOf, type Findings, merged, refused } from "../ground/f
 import { citationsShape, locate } from "../ground/quotes.ts";
 import { sift, spoken } from "../ground/values.ts";
 import type { KnownFact } from "../input.ts";
-import { hasLexicon } from "../language/words.ts";
+import { hasLexicon, isNear, readWords } from "../language/words.ts";
 import { extractVersion } from "../prompts/extract.ts";
 import type { Checks } from "./checks.ts";
 
@@ -133,7 +133,7 @@ function checkAttribute(
     const names = known
       .map(({ name, aliases }) => [name, ...aliases])
       .find((all) => all.some((name) => comparable(name) === comparable(entity)));
-    const said = (name: string) => locate(name, fact) || checks.hasName(name);
+    const said = (name: string) => locate(name, fact) || checks.hasName(name) || isDescribedIn(fact, name);
     if (entity.length > limits.nameLength || ![entity, ...(names ?? [])].some(said))
       return refuse(entity, "The user did not say that name.");
   }
@@ -154,4 +154,11 @@ function checkAttribute(
   return sifted.value === undefined
     ? { refusals }
     : { refusals, attribute: { entity, type: entity === null ? undefined : claim.type, key, value: sifted.value } };
+}
+
+/** Whether a fact speaks of something unnamed, such as "my child", in a language whose possessives and cases code cannot read. */
+function isDescribedIn(fact: string, description: string): boolean {
+  const [noun] = readWords(description).sort((a, b) => b.form.length - a.form.length);
+  if (!noun || hasLexicon(fact) || /[\p{Lu}\p{N}]/u.test(description)) return false;
+  return readWords(fact).some((word) => isNear(word, noun));
 }

@@ -14,7 +14,8 @@ import { contentWords, hasLexicon, languageOf } from "../language/words.ts";
 import type { Evidence } from "./evidence.ts";
 import { textOf, widened } from "./quotes.ts";
 
-export const isoDate = /(?<![\d-])(?:19|20)\d\d-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?(?!-?\d)/g;
+/** Not inside a code, though a Hebrew prefix is joined to it by a hyphen too. */
+export const isoDate = /(?<!\d|\w-)(?:19|20)\d\d-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?(?!-?\d)/g;
 
 /** A month agrees with each of its days. */
 export const agree = (a: string, b: string) => a.startsWith(b) || b.startsWith(a);

@@ -251,8 +251,8 @@ export function withoutDate(text: string, date: string): string {
     month && `(?:${names}) ${year}`,
     year,
   ];
-  const lead = "(?:\\b(?:as of|on|in|from|since|until|le|en|el|am|pada) )?";
+  const lead = "(?:\\b(?:as of|on|in|from|since|until|le|en|el|am|pada) |[בלמ]-)?";
   return text
-    .replace(new RegExp(` ?${lead}(?<![\\d-])(?:${forms.filter(Boolean).join("|")})(?!-?\\d)`, "gi"), "")
+    .replace(new RegExp(` ?${lead}(?<!\\d|\\w-)(?:${forms.filter(Boolean).join("|")})(?!-?\\d)`, "gi"), "")
     .trim();
 }
