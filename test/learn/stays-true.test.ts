@@ -186,6 +186,9 @@ describe("a date", () => {
     ["I am allergic to peanuts", "2026-05-04", "2026-05-04", undefined],
     ["I start a week from tomorrow", "2026-06-10", "2026-06-18", "2026-06-18"],
     ["I start two weeks from today", "2026-06-10", "2026-06-24", "2026-06-24"],
+    ["I moved to Lyon last month", "2026-12-31", "2026-12", "2026-11"],
+    ["I move to Lyon next month", "2026-01-30", "2026-02", "2026-02"],
+    ["Saya pindah bulan lalu", "2026-03-31", undefined, "2026-02"],
     ["I fly soon", "2026-02-04", "2026-02-30", undefined],
   ])("from the model is checked: %j on %s, given as %s", async (text, time, given, happenedOn) =>
     expect(await first({ text, time }, { text, happenedOn: given })).toMatchObject({ happenedOn }),

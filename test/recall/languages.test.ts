@@ -56,6 +56,11 @@ it.each([
   expect(periods.map(({ from, to }) => `${day(from)} ${day(to - 1)}`)).toContain(days);
 });
 
+it("counts months from the last day of a long one", async () => {
+  const { periods } = await timeNamedIn({ text: "What did I say a month ago?" }, Date.parse("2026-12-31T15:00Z"));
+  expect(periods.map(({ from }) => day(from))).toEqual(["11-01"]);
+});
+
 it.each(["May I sit in the sun?", "I ran for 2 weeks", "Upgrade to version 3.5 now", "Ask April about it"])(
   "reads no time in: %s",
   async (text) => {

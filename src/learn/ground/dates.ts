@@ -94,7 +94,7 @@ export function checkDates(fact: Dated, evidence: Evidence): Dated {
       read && read !== endsOn && !agree(read, given) && (slip || (farther && read.slice(4) === given.slice(4)));
     const ahead = clause?.past && !possible && given > today;
     // A weak model dates everything by the message. Code reads "today" itself, in most languages.
-    const copied = given === today && !possible;
+    const copied = (read ? agree(given, today) : given === today) && !possible;
     const tooExact = read && read.length < given.length && !/\d/.test(evidence.text) && given.endsWith("-01");
     if (misread || ahead || copied || tooExact || !isPlausible(given, evidence)) {
       happenedOn = read;

@@ -1,5 +1,6 @@
 import { casual as english } from "chrono-node/en";
 import { casual as french } from "chrono-node/fr";
+import { parseDates } from "../../core/date-phrases.ts";
 import { foldAccents } from "../../core/text.ts";
 import { dayMs, formatTime, type ZonedTime } from "../../core/time.ts";
 import { type Lexicon, lexicons } from "./lexicon.ts";
@@ -53,8 +54,7 @@ function parse(text: string, said: ZonedTime, language: Lexicon) {
   const line = language === lexicons.id ? fromIndonesian(text) : text;
   // "Hier" is yesterday in French, but here in German and Dutch.
   const parser = language === lexicons.fr && !/\b(ich|wir|ist|ik|wij|het)\b/i.test(text) ? french : english;
-  // chrono reckons in the machine's zone, so it is given the speaker's wall clock as local time.
-  return parser.parse(line, new Date(`${dayOf(said)}T12:00:00`)).map((result) => ({ result, line }));
+  return parseDates(parser, line, dayOf(said)).map((result) => ({ result, line }));
 }
 
 /** The speaker's own day, as `YYYY-MM-DD`. */
@@ -251,7 +251,7 @@ export function withoutDate(text: string, date: string): string {
     month && `(?:${names}) ${year}`,
     year,
   ];
-  const lead = "(?:\\b(?:as of|on|in|from|since|until|le|en|el|am|pada) |[בלמ]-)?";
+  const lead = "(?:\\b(?:as of|on|in|from|since|until|le|en|el|am|pada) |מאז |[בלמ]-)?";
   return text
     .replace(new RegExp(` ?${lead}(?<!\\d|\\w-)(?:${forms.filter(Boolean).join("|")})(?!-?\\d)`, "gi"), "")
     .trim();
