@@ -41,7 +41,9 @@ async function startOllama(weights, window) {
   const digest = `sha256:${createHash("sha256").update(weights).digest("hex")}`;
   await fetch(`${origin}/api/blobs/${digest}`, { method: "POST", body: weights });
   const parameters = { num_ctx: window, num_thread: 1 };
-  const model = { model: "parrot", files: { "parrot.gguf": digest }, parameters, stream: false };
+  // With no template, Ollama drops the system message.
+  const template = "{{ .System }}\n{{ .Prompt }}";
+  const model = { model: "parrot", files: { "parrot.gguf": digest }, template, parameters, stream: false };
   const created = await fetch(`${origin}/api/create`, { method: "POST", body: JSON.stringify(model) });
   expect(await created.json()).toEqual({ status: "success" });
   return { url: `${origin}/v1`, name: "parrot" };
