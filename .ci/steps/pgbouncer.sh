@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 PATH="$PATH:/usr/sbin"
 : "${INGAT_TEST_POSTGRES:?Set it to the URL of a PostgreSQL with pgvector}"
 # test/store/postgres.test.ts sets options on its connections, which a pooler refuses.
-[ $# -gt 0 ] || set -- test/store/open.test.ts test/engine/{events,profiles,queue,turns}.test.ts test/recall/{cache,search}.test.ts
+[ $# -gt 0 ] || set -- test/store/open.test.ts test/engine test/recall
 
 scratch=$(mktemp -d)
 trap 'kill "${pooler:-}" 2>/dev/null || true; rm -rf "$scratch"' EXIT

@@ -24,5 +24,5 @@ export SCHEMATHESIS_HOOKS="$PWD/test/server/fuzz/hooks.py" PYTHONDONTWRITEBYTECO
 cd "$scratch"
 "$tools/bin/schemathesis" run "$(cat url)/openapi.json" \
   --checks not_a_server_error,content_type_conformance,response_schema_conformance \
-  --phases coverage,fuzzing --max-examples 20 --max-time 90 --seed 1 --request-timeout 30 \
+  --phases coverage,fuzzing --max-examples 20 --max-time 150 --seed 1 --request-timeout 30 \
   --generation-database none --suppress-health-check all --warnings off --continue-on-failure "$@"
