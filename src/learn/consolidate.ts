@@ -7,7 +7,7 @@ import { type Draft, type Findings, refused } from "./ground/findings.ts";
 import { locate } from "./ground/quotes.ts";
 import type { KnownFact, LearnInput } from "./input.ts";
 import { canRestate, numberedApart, sameWords, sharedWords } from "./language/compare.ts";
-import { withoutDate, withWeekday } from "./language/dates.ts";
+import { namesYear, withoutDate, withWeekday } from "./language/dates.ts";
 import { isPartOf } from "./language/source.ts";
 import { isNegated, isSmallTalk } from "./language/words.ts";
 import type { Answer, Question } from "./prompts/consolidate.ts";
@@ -167,7 +167,7 @@ function questionOf({ draft, text, candidates, mentions = [] }: Case): Question 
     ...mentions.map(({ text, role }, index) => ({ id: facts.length + index + 1, text, turn: role })),
   ];
   const details = draft.doubt ? detailsOf(draft) : {};
-  const dated = /\b(19|20)\d\d\b/.test(JSON.stringify([text, draft.claim, details]));
+  const dated = namesYear(JSON.stringify([text, draft.claim, details]));
   return {
     [draft.retracts ? "retraction" : "fact"]: text,
     claim: draft.claim,

@@ -1,6 +1,6 @@
 import { overlap } from "../../core/expired-quotes.ts";
 import { present } from "../../core/json.ts";
-import { groupBy, unique } from "../../core/lists.ts";
+import { byPk, groupBy, unique } from "../../core/lists.ts";
 import { type Scope, scopeKey } from "../../core/scope.ts";
 import { formatTime } from "../../core/time.ts";
 import type { Candidate, Ranked } from "../../recall/candidate.ts";
@@ -48,18 +48,17 @@ export class HitReader {
     const { store } = this.#engine;
     const pksOf = (events: boolean) =>
       candidates.filter(({ kind }) => (kind === "event") === events).map(({ pk }) => pk);
-    const [events, memories] = await Promise.all([
+    const [events, rows] = await Promise.all([
       this.eventsByPk(pksOf(true)).then(byPk),
-      readFoundMemories(store, this.named, pksOf(false)).then(byPk),
+      readFoundMemories(store, this.named, pksOf(false)),
     ]);
-    const points = await this.#points([...memories.values()].filter(({ kind }) => kind === "summary"));
-    const hits = byPk(await this.memories([...memories.values()]));
+    const points = await this.#points(rows.filter(({ kind }) => kind === "summary"));
+    const memories = byPk(await this.memories(rows));
     return candidates.flatMap((candidate) => {
       const { kind, pk, score, similarity } = candidate;
-      const memory = kind === "event" ? undefined : memories.get(pk);
-      const found = (kind === "event" ? events : hits).get(pk);
+      const found = (kind === "event" ? events : memories).get(pk);
       if (!found) return [];
-      if (memory?.kind === "summary") {
+      if (found.hit.kind === "summary") {
         found.points = bestPoints(points.get(pk) ?? [], candidate, query);
         const [best] = found.points;
         if (!best) return [];
@@ -88,7 +87,8 @@ export class HitReader {
   }
 
   async memories(rows: FoundMemory[]): Promise<Found[]> {
-    const corrected = rows.some(({ kind }) => kind === "fact") ? await this.#readCorrected() : undefined;
+    const correctable = rows.some(({ kind, standing }) => kind === "fact" && !standing);
+    const corrected = correctable ? await this.#readCorrected() : undefined;
     return rows.map((row) => {
       const found = this.memory(row);
       if (corrected?.has(row.pk)) found.hit.outdated = true;
@@ -246,10 +246,6 @@ function foundEvent(row: FoundEvent, scope: Scope, stored: Quote[], echoes: Echo
     ...found,
     stale: { spans: stale, correctedBy: unique(claims.flatMap(({ correctedBy }) => correctedBy ?? [])) },
   };
-}
-
-function byPk<Row extends { pk: number }>(rows: Row[]): Map<number, Row> {
-  return new Map(rows.map((row) => [row.pk, row]));
 }
 
 export function noteRecalled({ index }: Engine, found: Found[]): void {

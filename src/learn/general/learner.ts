@@ -5,7 +5,7 @@ import { isoDate, isPlausible } from "../ground/dates.ts";
 import { refused } from "../ground/findings.ts";
 import { citationsShape } from "../ground/quotes.ts";
 import { spoken } from "../ground/values.ts";
-import { dayOf, withDatesWritten, withWeekday } from "../language/dates.ts";
+import { dayOf, namesYear, withDatesWritten, withWeekday } from "../language/dates.ts";
 import { backs, contentWords, languageOf, readWords } from "../language/words.ts";
 import type { Learner, Outline, Point } from "../learner.ts";
 import { isCall, type Passage, windowsOf } from "../passages.ts";
@@ -46,7 +46,7 @@ async function findPoints(asker: Asker, window: Passage[]) {
     const fault = checks.fault(text, { as: "statement", dates });
     if (fault && !fault.doubt) return refuse(fault.reason);
     const copied = checks.text.includes(written) && !fault;
-    const today = /\b(19|20)\d\d\b/.test(text) ? withWeekday(dayOf(checks.time)) : undefined;
+    const today = namesYear(text) ? withWeekday(dayOf(checks.time)) : undefined;
     const question = copied ? undefined : { point: text, today, said: checks.lines };
     return [{ text, excerpts: checks.excerpts, question, refuse: () => refuse(fault?.reason ?? unconfirmed) }];
   });

@@ -67,6 +67,9 @@ export function withWeekday(day: string): string {
   return `${new Date(day).toUTCString().slice(0, 3)} ${day}`;
 }
 
+/** A model that checks such a text must be told the day on which it was said. */
+export const namesYear = (text: string) => /\b(19|20)\d\d\b/.test(text);
+
 const shifted = (day: string, days: number) => dayOf({ ms: Date.parse(day) + days * dayMs, offset: 0 });
 export const daysApart = (a: string, b: string) => Math.abs(Date.parse(a) - Date.parse(b)) / dayMs;
 

@@ -14,11 +14,11 @@ export interface Question {
   /** The day on which it was said, where the claim has a date. */
   today?: string;
   said?: string[];
-  known?: Known[];
+  known?: Compared[];
 }
 
 /** A fact to compare with, or an earlier turn, which has its role in `turn`. */
-interface Known {
+interface Compared {
   id: number;
   text: string;
   earlier?: string[];

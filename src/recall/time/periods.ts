@@ -1,6 +1,6 @@
 import type { Chrono, ParsedComponents, ParsedResult } from "chrono-node";
 import { parseDates } from "../../core/date-phrases.ts";
-import { dayMs } from "../../core/time.ts";
+import { dayMs, formatTime } from "../../core/time.ts";
 import { type Query, subjectWords } from "../query.ts";
 import { detectLanguage, type Language } from "../text/languages.ts";
 import { wordsOf } from "../text/words.ts";
@@ -103,16 +103,15 @@ async function phrasesIn(whole: string, now: number): Promise<TimePhrase[]> {
   const { code } = detectLanguage(wordsOf(text)).language;
   const parser = (await parsers[code]?.())?.casual;
   const calendar = calendarPhrases(lower, code, now);
-  const parsed = (parser ? parseDates(parser, text, new Date(now).toISOString().slice(0, 10)) : []).flatMap(
-    (result) => {
-      const phrase = result.text.toLowerCase().trim();
-      const isDate =
-        result.end || (result.start.isCertain("day") && !result.start.isCertain("year")) || /\d{4}/.test(phrase);
-      if (!isDate && calendar.some((each) => each.phrase.includes(phrase) || phrase.includes(each.phrase))) return [];
-      const periods = periodsOf(result, lower.slice(0, result.index), now);
-      return periods.length > 0 ? { phrase, periods } : [];
-    },
-  );
+  const results = parser ? parseDates(parser, text, formatTime(now).slice(0, 10)) : [];
+  const parsed = results.flatMap((result) => {
+    const phrase = result.text.toLowerCase().trim();
+    const isDate =
+      result.end || (result.start.isCertain("day") && !result.start.isCertain("year")) || /\d{4}/.test(phrase);
+    if (!isDate && calendar.some((each) => each.phrase.includes(phrase) || phrase.includes(each.phrase))) return [];
+    const periods = periodsOf(result, lower.slice(0, result.index), now);
+    return periods.length > 0 ? { phrase, periods } : [];
+  });
   // Of two readings of the same words, the longer stands: "3 May" over "May", "the last week" over "last week".
   const all = [...calendar, ...parsed];
   const kept = all
